@@ -1,0 +1,3 @@
+from vbench.cli.main import main
+
+main()
