@@ -82,6 +82,10 @@ class Metric:
     # Headline metrics make the terminal table, and gates check them for regressions.
     headline: bool = False
     rows: Literal["trials", "cold", "processes"] = "trials"
+    # A budget that every gate applies, for what must never happen.
+    ceiling: float | None = None
+    # A column and a value: only such rows count.
+    where: tuple[str, str] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,96 @@
+"""What a suite is: what to play, what to record, and which metrics follow."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from vbench.analysis.metrics import Metric, Row
+from vbench.clips.clip import Clip
+from vbench.results.facts import Record
+from vbench.results.records import Header, Observation, Settings, Usage
+from vbench.worker.settings import Audio
+
+if TYPE_CHECKING:
+    from vbench.clips.conditions import Condition
+    from vbench.runner.worker import Worker
+
+PIPELINE = ("aec", "vad", "turn", "asr", "brain", "tts")
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the user asked of a suite. `options` is an instance of the suite's own `Options`."""
+
+    clips: Sequence[str]
+    limit: int | None
+    conditions: Sequence["Condition"]
+    settings: Settings
+    options: Any
+
+
+@dataclass(frozen=True, slots=True)
+class Trial:
+    id: str
+    clip: Clip | None = None
+    condition: "Condition | None" = None
+    groups: Mapping[str, str] = field(default_factory=dict)
+    # Stored with the observation even if the trial fails, so that a failure still counts against the stack.
+    given: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Plan:
+    trials: Sequence[Trial]
+    clips: str
+    digest: str
+    public: bool
+
+
+@dataclass(frozen=True)
+class Measured:
+    seen: dict[str, Any]
+    usage: Usage | None
+    # By role: samples and their rate.
+    audio: Mapping[str, tuple[Audio, int]] = field(default_factory=dict)
+
+
+def digest_of(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Suite(ABC):
+    """A module in this package that defines `SUITE` is a suite, named after the module."""
+
+    name: ClassVar[str]
+    description: ClassVar[str]
+    # The components that the worker loads.
+    tables: ClassVar[tuple[str, ...]] = PIPELINE
+    metrics: ClassVar[tuple[Metric, ...]]
+    # Headline metrics are repeated for each value of these columns, where a run has several.
+    breakdowns: ClassVar[tuple[str, ...]] = ("source", "condition")
+    rounds: ClassVar[int] = 3
+    # Set by `--option KEY=VALUE`.
+    Options: ClassVar[type[Record]] = Record
+
+    @abstractmethod
+    def plan(self, request: Request) -> Plan:
+        """Checks the input and lists the trials, the same for every stack. No model is loaded yet."""
+
+    @abstractmethod
+    def measure(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
+        """Plays one trial."""
+
+    @abstractmethod
+    def derive(self, observations: Sequence[Observation], header: Header) -> list[dict[str, Any]]:
+        """The metrics' columns: one row for each observation of one stack, failed ones included."""
+
+    def warmed(self, measured: Measured) -> bool:
+        """Whether this warm-up trial made every model do its first, slow call."""
+        return True
+
+    def findings(self, rows: Mapping[str, Sequence[Row]], header: Header) -> list[str]:
+        """Sentences that name what went wrong, given each stack's rows."""
+        return []

@@ -1,0 +1,208 @@
+"""The one metric table, from which the terminal, reports, gates and notebooks all read."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from pydantic import ValidationError
+
+from vbench.analysis.comparison import compare
+from vbench.analysis.metrics import Difference, Estimate, Metric, Row
+from vbench.analysis.statistics import estimate
+from vbench.errors import UserError, suggest
+from vbench.results.records import Header, Observation
+from vbench.results.run import Run, first_problem
+from vbench.suites.common.costs import cost_columns, round_rows
+from vbench.suites.registry import find_suite
+
+MOST_GROUPS = 50
+# By suite, then by `Metric.rows`.
+Tables = Mapping[str, Mapping[str, Sequence[Row]]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: str
+    candidate: str
+    metric: Metric
+    result: Difference
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Figures and comparisons are worked out when first asked for."""
+
+    metrics: Mapping[str, Metric]
+    # By stack; the first is the baseline.
+    tables: Mapping[str, Tables]
+    status: Mapping[str, str]
+    run: Run | None = field(default=None, repr=False)
+
+    def rows(self, stack: str, metric: Metric) -> Sequence[Row]:
+        rows = self.tables[stack].get(metric.name.partition(".")[0], {}).get(metric.rows, [])
+        if metric.where is None:
+            return rows
+        column, value = metric.where
+        return [row for row in rows if row.get(column) == value]
+
+    def trials(self, stack: str, suite: str) -> Sequence[Row]:
+        return self.tables[stack][suite]["trials"]
+
+    def estimate(self, stack: str, metric: Metric) -> Estimate:
+        return estimate(metric, self.rows(stack, metric))
+
+    @cached_property
+    def figures(self) -> dict[str, dict[str, Estimate]]:
+        return {
+            stack: {name: self.estimate(stack, metric) for name, metric in self.metrics.items()}
+            for stack in self.tables
+        }
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        baseline, *candidates = self.tables
+        return [
+            Comparison(baseline, stack, m, compare(m, self.rows(baseline, m), self.rows(stack, m)))
+            for stack in candidates
+            for name, m in self.metrics.items()
+            if m.better and None not in (self.figures[baseline][name].value, self.figures[stack][name].value)
+        ]
+
+    def findings(self, suite: str) -> list[str]:
+        if self.run is None:
+            return []
+        rows = {stack: self.trials(stack, suite) for stack in self.tables}
+        return find_suite(suite).findings(rows, self.run.header)
+
+    def by(self, metric: Metric, column: str) -> list[Metric]:
+        """The metric once for each value of a column, where there are several."""
+        rows = (row for stack in self.tables for row in self.rows(stack, metric))
+        values = dict.fromkeys(value for row in rows if isinstance(value := row.get(column), str))
+        return [
+            replace(
+                metric,
+                name=f"{metric.name}[{column}={value}]",
+                label=f"{metric.label}, {value}",
+                headline=False,
+                where=(column, value),
+            )
+            for value in (values if len(values) > 1 else ())
+        ]
+
+    def to_json(self) -> dict[str, Any]:
+        def figure(e: Estimate) -> dict[str, Any]:
+            return {"value": e.value, "low": e.low, "high": e.high, "n": e.n} | (
+                {"thin": True} if e.thin else {}
+            )
+
+        stacks = {
+            stack: {"status": self.status[stack], "metrics": {name: figure(e) for name, e in figures.items()}}
+            | ({"errors": errors} if self.run and (errors := self.run.errors(stack)) else {})
+            for stack, figures in self.figures.items()
+        }
+        comparisons = [
+            {"baseline": c.baseline, "candidate": c.candidate, "metric": c.metric.name}
+            | {key: getattr(c.result, key) for key in ("difference", "low", "high", "n", "verdict")}
+            for c in self.comparisons
+        ]
+        return {"stacks": stacks, "comparisons": comparisons}
+
+
+def _identity(o: Observation) -> dict[str, Any]:
+    audio = {f"{role}_audio": name for role, name in o.audio.items()}
+    place = {"trial": o.trial, "clip": o.clip, "speaker": o.speaker, "round": o.round, "process": o.process}
+    return place | audio | {"error": o.error}
+
+
+def _suite_tables(run: Run, stack: str, suite: str) -> dict[str, Sequence[Row]]:
+    own = [o for o in run.observations if o.stack == stack and o.suite == suite]
+    tables: dict[str, Sequence[Row]] = {
+        "processes": round_rows([p for p in run.processes if p.stack == stack and p.suite == suite], own)
+    }
+    for kind, cold in (("trials", False), ("cold", True)):
+        observations = [o for o in own if o.cold == cold]
+        try:
+            derived = find_suite(suite).derive(observations, run.header) if observations else []
+        except ValidationError as error:
+            source = run.folder or "The run"
+            raise UserError(
+                f"{source}: a {suite} observation of {stack} is damaged ({first_problem(error)})."
+            ) from None
+        measured = {column for row in derived for column in row}
+        tables[kind] = [
+            # A manifest column must never stand in for a measurement that shares its name.
+            {key: value for key, value in o.groups.items() if key not in measured}
+            | cost_columns(o.usage)
+            | _identity(o)
+            | row
+            for o, row in zip(observations, derived, strict=True)
+        ]
+    return tables
+
+
+def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
+    """`by` names more columns, such as the speaker, for which to repeat the headline metrics."""
+    suites = [find_suite(name) for name in run.header.suites]
+    summary = Summary(
+        {metric.name: metric for suite in suites for metric in suite.metrics},
+        {s: {suite.name: _suite_tables(run, s, suite.name) for suite in suites} for s in run.header.stacks},
+        {stack: run.status(stack) for stack in run.header.stacks},
+        run,
+    )
+    by = list(by)
+    check_groups(by, ({"speaker": o.speaker, **o.groups} for o in run.observations))
+    grouped = {
+        part.name: part
+        for suite in suites
+        for column in (*suite.breakdowns, *by)
+        for metric in suite.metrics
+        if metric.headline and metric.rows == "trials"
+        for part in summary.by(metric, column)
+    }
+    return replace(summary, metrics={**summary.metrics, **grouped})
+
+
+def check_groups(columns: Sequence[str], trials: Iterable[Mapping[str, str | None]]) -> None:
+    if not columns:
+        return
+    values: dict[str, set[str]] = {}
+    for trial in trials:
+        for column, value in trial.items():
+            if value is not None:
+                values.setdefault(column, set()).add(value)
+    for column in columns if values else ():
+        if column not in values:
+            raise UserError(f"--by {column}: the clips have no such column. {suggest(column, values)}")
+        if len(values[column]) > MOST_GROUPS:
+            raise UserError(
+                f"--by {column} makes {len(values[column])} groups, and the limit is {MOST_GROUPS}. "
+                "Choose a coarser column, or group the table of turns in Python."
+            )
+
+
+def summarize_rows(metrics: Sequence[Metric], rows_by_system: Mapping[str, Sequence[Row]]) -> Summary:
+    """For rows that come from no run, such as transcripts made elsewhere."""
+    suites = {metric.name.partition(".")[0] for metric in metrics}
+    return Summary(
+        {metric.name: metric for metric in metrics},
+        {system: {suite: {"trials": rows} for suite in suites} for system, rows in rows_by_system.items()},
+        dict.fromkeys(rows_by_system, "ok"),
+    )
+
+
+def why_not_comparable(first: Header, second: Header, metric: Metric) -> str | None:
+    """None if the two runs' figures for this metric may be set side by side."""
+    suite = metric.name.partition(".")[0]
+    if suite not in first.suites or suite not in second.suites:
+        return f"only one of them ran the {suite} suite"
+    if first.method != second.method:
+        return f"they were measured by method versions {first.method} and {second.method}"
+    tests = [(h.suites[suite].digest, h.settings.shard, h.settings.seed) for h in (first, second)]
+    if tests[0] != tests[1]:
+        return "they differ in clips, conditions, options, shard or seed"
+    if first.settings.normalizer != second.settings.normalizer:
+        return f"they use the normalisers {first.settings.normalizer} and {second.settings.normalizer}"
+    if metric.kind != "accuracy" and first.machine != second.machine:
+        return "they ran on different machines"
+    return None
