@@ -25,6 +25,8 @@ class Clip:
     intent: str | None = None
     slots: Mapping[str, str] | None = None
     extra: Mapping[str, Any] = field(default_factory=dict)
+    # One channel of the file, counted from 0; otherwise all are averaged.
+    channel: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,3 +37,5 @@ class ClipSet:
     digest: str
     # Built in or a named public set, so its transcripts may be shared.
     public: bool = False
+    # What a user should know about the set, though it can be used.
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,40 @@
+"""JSON Lines, CSV and TSV manifests, which covers NeMo, Common Voice and audiofolder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from vbench.clips.entries import COLUMNS, Entry, Findings
+from vbench.errors import UserError
+from vbench.tables import read_table
+
+_SUFFIXES = {".jsonl", ".json", ".csv", ".tsv"}
+# Common Voice ships overlapping splits side by side.
+_PREFERRED = ("manifest", "metadata", "test", "validated")
+
+
+def find(files: list[Path]) -> list[Path]:
+    tables = [file for file in files if file.suffix.lower() in _SUFFIXES]
+    for stem in _PREFERRED:
+        if named := [file for file in tables if file.stem.lower() == stem]:
+            return _only([file for file in named if _lists_audio(file)] or named)
+    # A JSON file beside each recording is not a manifest, and there may be thousands.
+    return _only([file for file in tables if _lists_audio(file)]) if len(tables) <= 20 else []
+
+
+def read(path: Path, findings: Findings) -> Iterator[Entry]:
+    for line, row in read_table(path, COLUMNS, required=["audio_filepath"], problems=findings.problems):
+        yield Entry(path, line, row)
+
+
+def _only(manifests: list[Path]) -> list[Path]:
+    if len(manifests) > 1:
+        names = ", ".join(file.name for file in manifests)
+        raise UserError(f"{manifests[0].parent} holds several manifests ({names}). Name one of them.")
+    return manifests
+
+
+def _lists_audio(path: Path) -> bool:
+    try:
+        return next(read(path, Findings()), None) is not None
+    except UserError:
+        return False

@@ -1,0 +1,141 @@
+"""Where speech starts, pauses and ends, judged by level alone so that no stack's model is favoured."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+from vbench.clips.audio import RATE, Audio
+
+FRAME = RATE // 100
+MIN_PAUSE_S = 0.3
+
+_SILENT_DB = -100.0
+_SPEECH_RANGE_DB = 35.0
+_CLEAR_OF_NOISE_DB = 10.0
+_ABOVE_NOISE_DB = 7.0
+_VOICE_RANGE_DB = 25.0
+_MIN_VOICE_FRAMES = 4
+_QUIET_FRAMES = 20
+
+Levels = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    speech_start: float
+    speech_end: float
+    pauses: tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """A clip's 10 ms frames, sorted into speech and background."""
+
+    speech: Mask
+    threshold_db: float
+    # The samples of the quietest stretch; None where the background is digital silence.
+    quiet: slice | None
+    # That stretch is background for certain, and not just the weakest speech.
+    quiet_is_room: bool
+
+
+def label_speech(audio: Audio) -> Labels | None:
+    """Times in seconds for 16 kHz audio, or None if nothing stands out from the background."""
+    activity = find_activity(audio)
+    stretches = _runs(activity.speech, bridge=round(MIN_PAUSE_S * RATE / FRAME))
+    if not stretches:
+        return None
+    centred = audio - np.median(audio[::16])
+    edges = [_exact_edges(centred, start, stop, activity.threshold_db) for start, stop in stretches]
+    pauses = tuple((before[1], after[0]) for before, after in zip(edges, edges[1:], strict=False))
+    return Labels(edges[0][0], edges[-1][1], pauses)
+
+
+def find_activity(audio: Audio) -> Activity:
+    if len(audio) < FRAME * _MIN_VOICE_FRAMES:
+        return Activity(np.zeros(len(audio) // FRAME, bool), _SILENT_DB, None, False)
+    levels, voice = _levels(audio)
+    loud = _loud(levels)
+    floor, quiet, steady = _background(levels, loud)
+    threshold = max(loud - _SPEECH_RANGE_DB, floor + _ABOVE_NOISE_DB, _SILENT_DB)
+    speech = np.zeros(len(levels), bool)
+    # A sound starts by standing clear of the noise, and lasts until it sinks into it.
+    for start, stop in _runs(levels > threshold):
+        speech[start:stop] = stop - start > 1 and levels[start:stop].max() > floor + _CLEAR_OF_NOISE_DB
+    # Clicks, breaths and clatter far from any voice are not speech.
+    voiced = speech & (voice > max(_loud(voice) - _VOICE_RANGE_DB, _voice_floor(voice, quiet)))
+    for start, stop in _runs(speech, bridge=15):
+        if voiced[start:stop].sum() < _MIN_VOICE_FRAMES:
+            speech[start:stop] = False
+    samples = quiet and slice(quiet.start * FRAME, quiet.stop * FRAME)
+    return Activity(speech, threshold, samples, steady)
+
+
+def _levels(audio: Audio) -> tuple[Levels, Levels]:
+    """Each frame's level in dBFS: above the hum, and in the band where a voice is strongest."""
+    frames = audio[: len(audio) // FRAME * FRAME].reshape(-1, FRAME)
+    spectrum = np.fft.rfft(frames)
+    power = (spectrum.real**2 + spectrum.imag**2) * (2 / FRAME**2)
+    # Bins are 100 Hz apart.
+    bands = power[:, 2:].sum(axis=1, dtype=np.float64), power[:, 2:11].sum(axis=1, dtype=np.float64)
+    return 10 * np.log10(bands[0] + 1e-14), 10 * np.log10(bands[1] + 1e-14)
+
+
+def _loud(levels: Levels) -> float:
+    """The level of loud speech, unmoved by a click or by a long silence around one short word."""
+    ranked = np.sort(levels)[::-1]
+    sounding = int((ranked > ranked[_MIN_VOICE_FRAMES - 1] - _SPEECH_RANGE_DB).sum())
+    return float(ranked[min(max(sounding // 50, _MIN_VOICE_FRAMES - 1), 10)])
+
+
+def _background(levels: Levels, loud: float) -> tuple[float, slice | None, bool]:
+    """The noise floor, the frames it comes from, and whether they are as steady as a room is."""
+    width = min(_QUIET_FRAMES, len(levels))
+    windows = sliding_window_view(levels, width)
+    # Zeros that an editor or a codec added say nothing about the room.
+    means = np.where(windows.min(axis=1) > _SILENT_DB, windows.mean(axis=1), np.inf)
+    start = int(means.argmin())
+    floor = float(np.median(windows[start]))
+    steady = bool(np.isfinite(means[start]) and windows[start].std() < 3.5)
+    is_room = steady and floor < loud - _CLEAR_OF_NOISE_DB
+    padded = (levels <= _SILENT_DB).sum() >= _MIN_VOICE_FRAMES
+    if np.isinf(means[start]) or (padded and not is_room and not (steady and _is_hiss(levels))):
+        return _SILENT_DB - _CLEAR_OF_NOISE_DB, None, True
+    if not steady:
+        floor = float(np.percentile(windows[start], 20))
+    return floor, slice(start, start + width), is_room
+
+
+def _is_hiss(levels: Levels) -> bool:
+    return bool(levels.max() < -45)
+
+
+def _voice_floor(voice: Levels, quiet: slice | None) -> float:
+    return float(np.percentile(voice[quiet], 30)) + _CLEAR_OF_NOISE_DB if quiet else -np.inf
+
+
+def _runs(mask: Mask, bridge: int = 0) -> list[tuple[int, int]]:
+    """Start and stop of each true stretch. Gaps shorter than `bridge` do not end one."""
+    runs: list[tuple[int, int]] = []
+    for start, stop in np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist():
+        if runs and start - runs[-1][1] < bridge:
+            start = runs.pop()[0]
+        runs.append((start, stop))
+    return runs
+
+
+def _exact_edges(audio: Audio, start: int, stop: int, threshold_db: float) -> tuple[float, float]:
+    """Moves a stretch's edges from frame boundaries to the millisecond in which the sound changes."""
+    step = RATE // 1000
+
+    def sounding(frame: int) -> list[int]:
+        first = max(frame - 1, 0) * FRAME
+        near = audio[first : (frame + 2) * FRAME]
+        power = np.square(near[: len(near) // step * step]).reshape(-1, step).mean(axis=1)
+        found = np.flatnonzero(power > 10 ** (threshold_db / 10)) + first // step
+        return [int(ms) for ms in found] or [frame * FRAME // step]
+
+    return sounding(start)[0] / 1000, (sounding(stop - 1)[-1] + 1) / 1000
