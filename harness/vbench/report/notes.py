@@ -1,0 +1,75 @@
+"""What a reader must know before trusting a run's figures."""
+
+from collections.abc import Iterator
+
+from vbench.analysis.text.scoring import signature
+from vbench.report.format import count, join, quantity
+from vbench.results.records import Header
+from vbench.results.run import Run
+from vbench.summary import Summary
+
+THIN = "too few trials for this percentile"
+# Below these, an idle desktop would set off the warning.
+_BUSY_CORES = 0.5
+_BUSY_SHARE = 0.15
+_SWAPPED_MIB = 16
+
+
+def _speech(run: Run) -> Iterator[str]:
+    trials = {(o.suite, o.trial): o for o in run.observations if not o.cold}.values()
+
+    def some(n: int) -> str:
+        return "Every trial uses" if n == len(trials) else f"{n:,} of {len(trials):,} trials use"
+
+    if n := sum(o.groups.get("source") == "synthesized" for o in trials):
+        yield f"{some(n)} synthesized speech, which is easier than people's. Confirm with --clips of your own."
+    if n := sum(bool(o.given.get("speech_end_derived")) for o in trials):
+        yield f"{some(n)} a speech end that vbench derived. Any error in it shifts all stacks' latency alike."
+
+
+def disturbances(run: Run) -> Iterator[str]:
+    states = [process.disturbances for process in run.processes]
+    if any(state.on_battery for state in states):
+        yield "The machine ran on battery, which can slow it. Plug it in and measure again."
+    if any(state.low_power for state in states):
+        yield "Low-power mode was on. Turn it off and measure again."
+    if hot := sorted({state.thermal for state in states if state.thermal} - {"nominal"}):
+        yield f"The thermal state was {join(hot)}. Let the machine cool and measure again."
+    load = max((state.other_load or 0 for state in states), default=0)
+    if load >= max(_BUSY_CORES, _BUSY_SHARE * run.header.machine.cores):
+        yield (
+            f"Other programs kept up to {load:.1f} of {count(run.header.machine.cores, 'core')} busy, "
+            "so times may be too long. Close them and measure again."
+        )
+    if (swapped := sum(state.swapped_mib or 0 for state in states)) >= _SWAPPED_MIB:
+        yield f"The machine swapped {quantity(swapped, 'MiB')}. Free some memory and measure again."
+
+
+def _incomplete(run: Run) -> Iterator[str]:
+    planned = sum(suite.trials for suite in run.header.suites.values())
+    short = [
+        f"{stack} played {sum(o.stack == stack and not o.cold for o in run.observations):,}"
+        for stack in run.header.stacks
+        if run.status(stack) == "incomplete"
+    ]
+    if short:
+        yield f"Of {count(planned, 'trial')}, {join(short)}. Finish the run with --resume."
+
+
+def notes(summary: Summary) -> list[str]:
+    run = summary.run
+    return [] if run is None else [*_incomplete(run), *disturbances(run), *_speech(run)]
+
+
+def run_signature(header: Header, suite: str) -> str:
+    """Figures whose signatures differ are not comparable."""
+    settings = header.settings
+    parts = [
+        f"{suite}:{header.suites[suite].digest}",
+        f"normaliser:{signature(settings.normalizer)}",
+        f"method:{header.method}",
+        f"seed:{settings.seed}",
+        *([f"shard:{settings.shard[0]}/{settings.shard[1]}"] if settings.shard else []),
+        *(["realtime"] if settings.realtime else []),
+    ]
+    return " ".join(parts)
