@@ -1,0 +1,111 @@
+"""The `spoken` normaliser for English: text becomes the words that were said.
+
+"7:30" may have been "seven thirty" or "half past seven". `say` gives the usual reading, and `other_readings`
+lists the rest, for `reconcile` to choose from.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from whisper_normalizer.basic import ADDITIONAL_DIACRITICS
+
+from vbench.analysis.text import lexicon
+from vbench.analysis.text.languages import is_unspaced, space_out
+from vbench.analysis.text.reconcile import Rewrite
+from vbench.analysis.text.tags import drop_tags
+from vbench.analysis.text.wording import settle
+from vbench.analysis.text.written import GLUE, MONTH, read_token
+
+_TYPOGRAPHY = str.maketrans(
+    dict.fromkeys("’‘ʼ´′", "'")
+    | dict.fromkeys("‐‑‒–−", "-")
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff", "")
+    | {fraction: f" {fraction}" for fraction in "¼½¾⅓⅔⅛"}
+    | {"º": "°", "™": " ", "—": " "}
+    | ADDITIONAL_DIACRITICS
+)
+_ACCENT = re.compile("[\u0300-\u036f]")
+_DIGIT = re.compile(r"[0-9]")
+_AFTER_NUMBER = re.compile(
+    rf" (?<=[0-9dth] )(?:(?<=[0-9] )(?=(?:thousand|[mb]illion|trillion|{'|'.join(lexicon.UNITS)})(?![\w'-])(?<! in)|[1-9]/[1-9])"
+    rf"|(?:(?<=[0-9] )|(?<=[0-9](?:st|nd|rd|th) ))(?=(?:{MONTH})\b(?!\.? [0-9]{{1,2}}\b)))"
+)
+_BEFORE_NUMBER = re.compile(r" (?=[0-9])")
+_TAKES_NUMBER = re.compile(rf"\b(?:(?:{MONTH})\.?|no\.)$")
+_YES_SOUNDS = re.compile(r"\b(?:(uh) (huh)|(mm) (hmm))\b")
+_DETACHED_ENDING = re.compile(r" (?=(?:'(?:s|d|m|re|ll|ve)|n't)(?![\w']))")
+
+
+def say(text: str) -> str:
+    said = " ".join(filter(None, map(_usual_reading, _tokens(text))))
+    return settle(space_out(said) if is_unspaced(said) else said)
+
+
+def other_readings(text: str, other_side: str) -> list[Rewrite]:
+    """Each phrase of `say(text)` that could have been said otherwise, with that other reading."""
+    rewrites: list[Rewrite] = []
+    for token in _tokens(text):
+        if found := _other_readings(token):
+            # "19.99" and "1999" can sound alike, but whoever wrote the one did not mean the other.
+            if "." in token[:-1] and _written_without_point(token, other_side):
+                continue
+            rewrites += found
+    return rewrites
+
+
+def is_compound(parts: list[str]) -> bool:
+    """Whether these words mean the same when written as one."""
+    joined = "".join(parts)
+    if len(joined) == len(parts) or joined in lexicon.COMPOUNDS:
+        return True
+    if joined in lexicon.NOT_WHEN_JOINED:
+        return False
+    return parts[0] not in lexicon.PHRASE_STARTS and parts[-1] not in lexicon.PHRASE_ENDS
+
+
+def _written_without_point(token: str, text: str) -> bool:
+    digits = "".join(_DIGIT.findall(token))
+    return bool(digits) and digits in re.findall(r"[0-9]+", text)
+
+
+def _tokens(text: str) -> list[str]:
+    if not text.isascii():
+        text = unicodedata.normalize("NFKD", text.translate(_TYPOGRAPHY))
+        text = unicodedata.normalize("NFC", _ACCENT.sub("", text)).replace("⁄", "/")
+    text = drop_tags(text.lower().replace("`", "'"))
+    if "uh huh" in text or "mm hmm" in text:
+        text = _YES_SOUNDS.sub(lambda match: match[0].replace(" ", "-"), text)
+    if " '" in text or " n't" in text:
+        text = _DETACHED_ENDING.sub("", text)
+    if _DIGIT.search(text):
+        text = _AFTER_NUMBER.sub(GLUE, " ".join(text.split()))
+        text = _BEFORE_NUMBER.sub(_glue_to_month, text)
+    return text.split()
+
+
+def _glue_to_month(space: re.Match[str]) -> str:
+    return GLUE if _TAKES_NUMBER.search(space.string, max(0, space.start() - 10), space.start()) else " "
+
+
+_parts = lru_cache(maxsize=20_000)(read_token)
+
+
+@lru_cache(maxsize=100_000)
+def _usual_reading(token: str) -> str:
+    return " ".join([part[0] for part in _parts(token) if part[0]])
+
+
+@lru_cache(maxsize=100_000)
+def _other_readings(token: str) -> tuple[Rewrite, ...]:
+    parts = _parts(token)
+    rewrites = []
+    for index, (usual, *others) in enumerate(parts):
+        if usual:
+            rewrites += [(usual, other) for other in others if other != usual]
+        elif 0 < index < len(parts) - 1:
+            # An unsaid symbol is found by its neighbours.
+            before, after = parts[index - 1][0].rpartition(" ")[2], parts[index + 1][0].partition(" ")[0]
+            if before and after:
+                rewrites += [(f"{before} {after}", f"{before} {other} {after}") for other in others]
+    return tuple(rewrites)
