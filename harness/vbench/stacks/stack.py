@@ -9,13 +9,32 @@ from vbench.results.facts import StackFacts
 from vbench.worker.settings import LoopSettings
 
 
+PIPELINE_TABLES = ("vad", "turn", "asr", "brain", "tts", "aec")
+COMPONENT_TABLES = (*PIPELINE_TABLES, "agent")
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a component's file declares in its `NEEDS`."""
+
+    requires: tuple[str, ...] = ()
+    # File patterns, by the option that names a model.
+    models: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    # Such as "darwin-arm64"; none means any.
+    platforms: tuple[str, ...] = ()
+    python: str = ""
+    alternative: str | None = None
+
+
 @dataclass(frozen=True)
 class Component:
     use: str
     # "package.module:Class" or "/absolute/file.py:Class".
     target: str
     options: Mapping[str, Any]
+    # The component's own requirements, then the table's.
     requires: tuple[str, ...] = ()
+    needs: Needs = field(default_factory=Needs)
 
 
 @dataclass(frozen=True)
@@ -28,6 +47,8 @@ class Server:
     ready: str = "tcp://127.0.0.1:{port}"
     requires: tuple[str, ...] = ()
     model: str | None = None
+    # Which of a hub model's files to download.
+    files: tuple[str, ...] = ("*.json", "*.safetensors", "*.jinja", "*.txt", "*.model", "*.tiktoken")
 
 
 @dataclass(frozen=True)
@@ -45,6 +66,8 @@ class Stack:
     env: Mapping[str, str] = field(default_factory=dict)
     # How long a worker may stay silent about one turn before it counts as hung.
     timeout_s: float = 120.0
+    # Roughly what the stack needs, its server included.
+    memory_gib: float | None = None
 
 
 @dataclass(frozen=True)
