@@ -150,7 +150,7 @@ def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
         {stack: run.status(stack) for stack in run.header.stacks},
         run,
     )
-    by = list(by)
+    by = list(dict.fromkeys([*run.header.settings.by, *by]))
     check_groups(by, ({"speaker": o.speaker, **o.groups} for o in run.observations))
     grouped = {
         part.name: part

@@ -6,11 +6,8 @@ import sys
 
 import typer
 
-from vbench.cli import commands
+from vbench.cli import commands, exits
 from vbench.errors import UserError
-
-EXIT_GATE_FAILED = 1
-EXIT_BAD_INPUT = 2
 
 
 def main() -> None:
@@ -28,4 +25,4 @@ def main() -> None:
         app(prog_name="vbench")
     except UserError as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(EXIT_BAD_INPUT)
+        sys.exit(exits.BAD_INPUT)

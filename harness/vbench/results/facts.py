@@ -43,3 +43,14 @@ class Disturbances(Record):
     # Mean number of cores kept busy by programs other than vbench and the stack.
     other_load: float | None = None
     swapped_mib: float | None = None
+
+    def warnings(self, cores: int) -> list[str]:
+        """What made figures less trustworthy, each with its remedy."""
+        found = {
+            "On battery: plug the machine in.": self.on_battery,
+            "Low-power mode is on: turn it off.": self.low_power,
+            "The machine is hot: let it cool down.": self.thermal not in (None, "nominal"),
+            "Other programs are busy: close them.": (self.other_load or 0) > max(0.5, cores / 4),
+            "The machine is swapping: close programs, or use a smaller stack.": (self.swapped_mib or 0) > 16,
+        }
+        return [warning for warning, applies in found.items() if applies]

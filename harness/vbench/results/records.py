@@ -15,6 +15,8 @@ class Settings(Record):
     realtime: bool = False
     conditions: list[str] = ["clean"]
     shard: tuple[int, int] | None = None
+    # Columns for which headline metrics are repeated.
+    by: list[str] = []
 
 
 class SuiteRecord(Record):
@@ -24,6 +26,7 @@ class SuiteRecord(Record):
     public: bool
     # How many trials each stack is to play, in this shard.
     trials: int
+    rounds: int
     options: dict[str, Any] = {}
 
 
@@ -58,6 +61,7 @@ class Usage(Record):
     resident_mib: float
     neural_mib: float | None = None
     cuda_mib: float | None = None
+    server_cpu_s: float | None = None
     server_mib: float | None = None
     server_peak_mib: float | None = None
     total_peak_mib: float

@@ -16,6 +16,7 @@ HEADER_FILE = "run.json"
 OBSERVATIONS_FILE = "observations.jsonl"
 PROCESSES_FILE = "processes.jsonl"
 AUDIO_FOLDER = "audio"
+REPORT_FILE = "report.html"
 
 Status = Literal["ok", "failed", "incomplete"]
 R = TypeVar("R", bound=Record)
@@ -28,6 +29,10 @@ class Run:
     processes: list[Process]
     # None for a run that exists only in memory, such as a submission's.
     folder: Path | None = None
+
+    @property
+    def report_path(self) -> Path:
+        return (self.folder or Path()) / REPORT_FILE
 
     def errors(self, stack: str) -> list[str]:
         """Each distinct failure of a stack, the first first."""
@@ -94,7 +99,7 @@ def _read_lines(path: Path, record: type[R]) -> Iterator[R]:
 
 def load_run(folder: Path | str) -> Run:
     folder = Path(folder)
-    if folder.is_file() and folder.name in (HEADER_FILE, "report.html"):
+    if folder.is_file() and folder.name in (HEADER_FILE, REPORT_FILE):
         folder = folder.parent
     if not (folder / HEADER_FILE).is_file():
         raise UserError(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from vbench.analysis.metrics import Metric, Row
 from vbench.clips.clip import Clip
+from vbench.errors import UserError
 from vbench.results.facts import Record
 from vbench.results.records import Header, Observation, Settings, Usage
 from vbench.worker.settings import Audio
@@ -16,6 +17,7 @@ from vbench.worker.settings import Audio
 if TYPE_CHECKING:
     from vbench.clips.conditions import Condition
     from vbench.runner.worker import Worker
+    from vbench.stacks.stack import Stack
 
 PIPELINE = ("aec", "vad", "turn", "asr", "brain", "tts")
 
@@ -74,6 +76,11 @@ class Suite(ABC):
     rounds: ClassVar[int] = 3
     # Set by `--option KEY=VALUE`.
     Options: ClassVar[type[Record]] = Record
+
+    def check(self, stack: "Stack") -> None:
+        """Raises UserError if this suite cannot measure the stack."""
+        if "agent" in stack.components and self.tables != PIPELINE:
+            raise UserError(f"{stack.name} is a whole agent, and the {self.name} suite measures components.")
 
     @abstractmethod
     def plan(self, request: Request) -> Plan:

@@ -1,0 +1,6 @@
+"""Exit codes."""
+
+GATE_FAILED = 1
+BAD_INPUT = 2
+STACK_FAILED = 3
+INTERRUPTED = 130

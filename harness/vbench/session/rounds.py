@@ -1,0 +1,113 @@
+"""Plays one stack's share of a round, in a fresh process, and records whatever happens."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from vbench.results.records import Observation, Process
+from vbench.results.writer import RunWriter
+from vbench.runner.machine import DisturbanceWatch
+from vbench.runner.worker import StackFailure, Worker
+from vbench.session.plan import PlannedSuite
+from vbench.stacks.stack import ReadyStack
+from vbench.suites.suite import Measured, Trial
+
+MOST_WARM_UPS = 3
+# After this many in a row, more trials would only repeat the failure.
+MOST_DEATHS = 2
+MOST_FAILURES = 5
+
+
+@dataclass
+class Player:
+    """Plays one suite to one stack."""
+
+    ready: ReadyStack
+    planned: PlannedSuite
+    writer: RunWriter
+    process_ids: Iterator[int]
+    on_trial: Callable[[], None]
+    given_up: bool = False
+    _deaths: int = 0
+    _failures: int = 0
+
+    def play_round(self, number: int, trials: Sequence[Trial], warm_ups: Sequence[Trial]) -> int:
+        """Returns how many trials were left unplayed."""
+        waiting = deque(trials)
+        while waiting and not self.given_up:
+            process = Process(
+                id=next(self.process_ids),
+                stack=self.ready.stack.name,
+                suite=self.planned.suite.name,
+                round=number,
+            )
+            self._live(process, waiting, warm_ups[self._deaths :] or warm_ups)
+        return len(waiting)
+
+    def _live(self, process: Process, waiting: deque[Trial], warm_ups: Sequence[Trial]) -> None:
+        failures_seen = False
+        worker, watch, running = Worker(self.ready), DisturbanceWatch(), None
+        whole = worker.meter.open_span()
+        try:
+            loaded = worker.load()
+            process.load_s, process.components = loaded.result["load_s"], loaded.result["facts"]
+            process.load, process.torch_imported = loaded.usage, worker.torch_imported
+            self.writer.append(process)
+            running = worker.meter.open_span()
+            for trial in warm_ups[:MOST_WARM_UPS]:
+                measured = self._play(worker, process, trial, cold=True)
+                failures_seen |= measured is None
+                if measured and self.planned.suite.warmed(measured):
+                    break
+            while waiting and not self.given_up:
+                failures_seen |= self._play(worker, process, waiting.popleft(), cold=False) is None
+        except StackFailure as failure:
+            process.error = str(failure)
+            self._deaths += 1
+            self.given_up = running is None or self._deaths >= MOST_DEATHS
+        finally:
+            process.running = running and worker.meter.close_span(running)
+            life = worker.meter.close_span(whole)
+            process.disturbances = watch.finish(life.cpu_s + (life.server_cpu_s or 0))
+            worker.close(gently=not waiting and not process.error)
+            process.memory = worker.meter.points
+            process.torch_imported = worker.torch_imported if running else None
+            process.log = worker.log() if failures_seen or process.error else ""
+            self.writer.append(process)
+
+    def _play(self, worker: Worker, process: Process, trial: Trial, *, cold: bool) -> Measured | None:
+        observation = Observation(
+            stack=process.stack,
+            suite=process.suite,
+            trial=trial.id,
+            clip=trial.clip and trial.clip.id,
+            speaker=trial.clip and trial.clip.speaker,
+            groups=dict(trial.groups),
+            process=process.id,
+            round=process.round,
+            cold=cold,
+            given=dict(trial.given),
+        )
+        try:
+            measured = self.planned.suite.measure(worker, trial, self.planned.request)
+        except StackFailure as failure:
+            observation.error = str(failure)
+            self._record(observation)
+            if failure.fatal:
+                raise
+            return None
+        observation.seen, observation.usage = measured.seen, measured.usage
+        observation.audio = {role: self.writer.store_audio(*sound) for role, sound in measured.audio.items()}
+        self._record(observation)
+        return measured
+
+    def _record(self, observation: Observation) -> None:
+        self.writer.append(observation)
+        if observation.cold:
+            return
+        self.on_trial()
+        if observation.error:
+            self._failures += 1
+            self.given_up = self._failures >= MOST_FAILURES
+        else:
+            self._deaths = self._failures = 0

@@ -1,0 +1,17 @@
+"""Builds the stack's components."""
+
+import time
+
+from vbench.worker.channel import Arrays, Message
+from vbench.worker.rig import Model, Rig
+from vbench.worker.settings import LoopSettings
+
+
+def run(rig: Rig, request: Message, arrays: Arrays) -> tuple[Message, Arrays]:
+    rig.settings = LoopSettings(**request["settings"])
+    started = time.perf_counter()
+    for table, component in request["components"].items():
+        rig.models[table] = Model(table, component["target"], component["options"])
+    load_s = time.perf_counter() - started
+    facts = {table: model.optional("facts") or {} for table, model in rig.models.items()}
+    return {"load_s": load_s, "facts": facts}, {}
