@@ -9,11 +9,12 @@ from piper import PiperConfig, PiperVoice, SynthesisConfig
 
 from vbench.components.model_files import model_file
 from vbench.components.onnx_runtime import cpu_session, session_facts
+from vbench.components.options import above_zero
 from vbench.worker.settings import Audio
 
 NEEDS = {
     "requires": ["piper-tts>=1.3,<2", "onnxruntime>=1.20,<2"],
-    "models": {"model": ["*{voice}.onnx", "*{voice}.onnx.json"]},
+    "models": {"model": ["{voice}.onnx*", "*/{voice}.onnx*"]},
 }
 
 
@@ -26,8 +27,7 @@ class Piper:
         speed: float = 1.0,
         threads: int = 0,
     ) -> None:
-        if speed <= 0:
-            raise ValueError(f"speed is {speed}. Give a number above 0; 1 is the voice's own pace.")
+        above_zero("speed", speed)
         path = model_file(model, f"{voice}.onnx")
         config = PiperConfig.from_dict(json.loads(Path(f"{path}.json").read_bytes()))
         if speaker is not None and not 0 <= speaker < config.num_speakers:
