@@ -24,6 +24,10 @@ class Description:
     columns: dict[str, str] = field(default_factory=dict)
     constants: dict[str, str | bool] = field(default_factory=dict)
 
+    @property
+    def kind(self) -> str:
+        return "included" if self.manifest else "streamed" if self.hub else "manual"
+
 
 def catalogue() -> dict[str, Description]:
     return {

@@ -5,18 +5,16 @@ import math
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from vbench.clips.clip import Clip
-from vbench.tables import column_key
 
 _SPELLINGS = {
-    "audio_filepath": "audio file_name path audio_path audio_file filepath file_path filename file wav wav_path "
-    "wav_filename",
+    "audio_filepath": "audio file_name path audio_path audio_file filepath file_path filename file "
+    "wav wav_path wav_filename",
     "id": "utt_id utterance_id clip_id utt key",
     "text": "transcript transcription sentence reference normalized_text txt",
     "speaker": "speaker_id client_id spk spk_id",
@@ -34,9 +32,11 @@ _SPELLINGS = {
     "slots": "",
 }
 COLUMNS = {spelling: name for name, others in _SPELLINGS.items() for spelling in [name, *others.split()]}
-_LANGUAGES = {"english": "en", "eng": "en", "japanese": "ja", "jpn": "ja"} | dict.fromkeys(
-    ["chinese", "mandarin", "zho", "cmn"], "zh"
-)
+_LANGUAGES = {
+    **dict.fromkeys(["english", "eng"], "en"),
+    **dict.fromkeys(["japanese", "jpn"], "ja"),
+    **dict.fromkeys(["chinese", "mandarin", "mandarin chinese", "zho", "cmn"], "zh"),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,14 +86,6 @@ def is_segment(entry: Entry) -> bool:
     return any(entry.row.get(name) not in (None, "") for name in ("offset", "start", "end"))
 
 
-def misspelt_column(name: str, present: Iterable[str]) -> str | None:
-    """The absent column that `name` was probably meant to be."""
-    key, absent = column_key(name), sorted({s for s in COLUMNS if COLUMNS[s] not in present})
-    swapped = [spelling for spelling in absent if len(key) > 3 and sorted(spelling) == sorted(key)]
-    near = [s for s in swapped or get_close_matches(key, absent, 1, 0.85) if not key.startswith(s + "_")]
-    return near[0] if near else None
-
-
 def audio_folder(entries: list[Entry]) -> Path:
     """The folder that one manifest's paths start from: its own, or else where most of its files are.
 
@@ -110,6 +102,11 @@ def audio_folder(entries: list[Entry]) -> Path:
 
 def audio_path(folder: Path, name: str) -> Path:
     return folder / os.path.expanduser(name.strip().replace("\\", "/"))  # noqa: PTH111 - never raises
+
+
+def language_code(value: Any) -> str:
+    """Spells out the same code for the languages that scoring treats specially."""
+    return _LANGUAGES.get(_text(value).lower(), _text(value))
 
 
 def _seconds(value: Any) -> float:
@@ -163,7 +160,7 @@ _FIELDS: dict[str, tuple[Callable[[Any], Any], str]] = {
     "id": (_id, "text"),
     "text": (_text, "text"),
     "speaker": (lambda value: sys.intern(_text(value)), "a name"),
-    "language": (lambda value: _LANGUAGES.get(_text(value).lower(), _text(value)), "a code, such as en"),
+    "language": (language_code, "a code, such as en"),
     "offset": _TIME,
     "duration": _TIME,
     "start": _TIME,

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qsl
 
-from vbench.clips.entries import Entry
+from vbench.clips.entries import Entry, language_code
 from vbench.clips.unpack import unpack
 from vbench.errors import UserError, suggest
 
 PREFIX = "hf://"
-_OPTIONS = ("config", "split", "revision", "rows")
+_OPTIONS = ("config", "split", "revision", "language", "rows")
 
 
 def read(address: str, columns: Mapping[str, str]) -> Iterator[Entry]:
@@ -46,9 +46,13 @@ def _stream(name: str, options: dict[str, str], columns: Mapping[str, str]) -> I
         features = dict(stream.features or {})
         labels = {column: kind for column, kind in features.items() if isinstance(kind, ClassLabel)}
         audio = [column for column, kind in features.items() if isinstance(kind, Audio)]
+        if "language" in options and features and "language" not in features:
+            raise UserError(f"{name} has no column 'language'. Choose its language with ?config=NAME.")
         # Arrow batches hold the audio's bytes as they were published.
         batches = stream.with_format("arrow").iter(batch_size=16)
         rows = (row for batch in batches for row in batch.to_pylist())
+        if language := options.get("language"):
+            rows = (row for row in rows if language_code(row["language"] or "") == language_code(language))
         for count, row in enumerate(islice(rows, int(options["rows"]) if "rows" in options else None), 1):
             for column, kind in labels.items():
                 row[column] = None if row[column] in (None, -1) else kind.int2str(row[column])

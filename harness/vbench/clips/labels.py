@@ -1,6 +1,7 @@
 """Where speech starts, pauses and ends, judged by level alone so that no stack's model is favoured."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -16,7 +17,11 @@ _SPEECH_RANGE_DB = 35.0
 _CLEAR_OF_NOISE_DB = 10.0
 _ABOVE_NOISE_DB = 7.0
 _VOICE_RANGE_DB = 25.0
+_NOISY_DB = 25.0
+_SURELY_VOICE_DB = 10.0
 _MIN_VOICE_FRAMES = 4
+# How long a word can go on without a voice, as in "texts".
+_REACH_FRAMES = 40
 _QUIET_FRAMES = 20
 
 Levels = NDArray[np.float64]
@@ -28,6 +33,8 @@ class Labels:
     speech_start: float
     speech_end: float
     pauses: tuple[tuple[float, float], ...]
+    # The background hides the faint ends of words, so the times are rougher.
+    noisy: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +43,7 @@ class Activity:
 
     speech: Mask
     threshold_db: float
+    loud_db: float
     # The samples of the quietest stretch; None where the background is digital silence.
     quiet: slice | None
     # That stretch is background for certain, and not just the weakest speech.
@@ -50,28 +58,40 @@ def label_speech(audio: Audio) -> Labels | None:
         return None
     centred = audio - np.median(audio[::16])
     edges = [_exact_edges(centred, start, stop, activity.threshold_db) for start, stop in stretches]
-    pauses = tuple((before[1], after[0]) for before, after in zip(edges, edges[1:], strict=False))
-    return Labels(edges[0][0], edges[-1][1], pauses)
+    pauses = tuple((before[1], after[0]) for before, after in pairwise(edges))
+    return Labels(edges[0][0], edges[-1][1], pauses, activity.loud_db - activity.threshold_db < _NOISY_DB)
 
 
 def find_activity(audio: Audio) -> Activity:
     if len(audio) < FRAME * _MIN_VOICE_FRAMES:
-        return Activity(np.zeros(len(audio) // FRAME, bool), _SILENT_DB, None, False)
+        return Activity(np.zeros(len(audio) // FRAME, bool), _SILENT_DB, _SILENT_DB, None, False)
     levels, voice = _levels(audio)
     loud = _loud(levels)
     floor, quiet, steady = _background(levels, loud)
-    threshold = max(loud - _SPEECH_RANGE_DB, floor + _ABOVE_NOISE_DB, _SILENT_DB)
+    loud_voice = _loud(voice)
+    edge = max(loud - _SPEECH_RANGE_DB, floor + _ABOVE_NOISE_DB, _SILENT_DB)
+    voiced = loud_voice - _VOICE_RANGE_DB
+    if quiet:
+        voice_floor = float(np.percentile(voice[quiet], 30))
+        voiced = max(voiced, voice_floor + _CLEAR_OF_NOISE_DB)
+        between = ~_near(voice > loud_voice - _SURELY_VOICE_DB, 20) & (levels > _SILENT_DB)
+        if between.sum() >= _QUIET_FRAMES and floor > loud - _SPEECH_RANGE_DB - 5:
+            # A cafe swells far above its quietest moment, so go by how it varies away from loud speech.
+            edge = max(edge, min(_swell(levels[between], floor, 2), loud - _SURELY_VOICE_DB))
+            voiced = max(voiced, min(_swell(voice[between], voice_floor, 4), loud_voice - _SURELY_VOICE_DB))
     speech = np.zeros(len(levels), bool)
     # A sound starts by standing clear of the noise, and lasts until it sinks into it.
-    for start, stop in _runs(levels > threshold):
+    for start, stop in _runs(levels > edge):
         speech[start:stop] = stop - start > 1 and levels[start:stop].max() > floor + _CLEAR_OF_NOISE_DB
     # Clicks, breaths and clatter far from any voice are not speech.
-    voiced = speech & (voice > max(_loud(voice) - _VOICE_RANGE_DB, _voice_floor(voice, quiet)))
+    anchors = np.zeros(len(levels), bool)
+    for start, stop in _runs(speech & (voice > voiced)):
+        anchors[start:stop] = stop - start >= _MIN_VOICE_FRAMES
+    speech &= _near(anchors, _REACH_FRAMES)
     for start, stop in _runs(speech, bridge=15):
-        if voiced[start:stop].sum() < _MIN_VOICE_FRAMES:
-            speech[start:stop] = False
+        speech[start:stop] &= anchors[start:stop].any()
     samples = quiet and slice(quiet.start * FRAME, quiet.stop * FRAME)
-    return Activity(speech, threshold, samples, steady)
+    return Activity(speech, edge, loud, samples, steady)
 
 
 def _levels(audio: Audio) -> tuple[Levels, Levels]:
@@ -113,8 +133,14 @@ def _is_hiss(levels: Levels) -> bool:
     return bool(levels.max() < -45)
 
 
-def _voice_floor(voice: Levels, quiet: slice | None) -> float:
-    return float(np.percentile(voice[quiet], 30)) + _CLEAR_OF_NOISE_DB if quiet else -np.inf
+def _swell(levels: Levels, floor: float, spreads: float) -> float:
+    """A level that the background seldom reaches, judged by its lower half, which weak speech is not in."""
+    low, middle = np.minimum(np.percentile(levels, [16, 50]), floor + _CLEAR_OF_NOISE_DB)
+    return float(middle + 2 + spreads * (middle - low))
+
+
+def _near(mask: Mask, frames: int) -> Mask:
+    return np.asarray(np.convolve(mask, np.ones(2 * frames + 1))[frames:-frames] > 0)
 
 
 def _runs(mask: Mask, bridge: int = 0) -> list[tuple[int, int]]:

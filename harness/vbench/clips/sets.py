@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from vbench.clips import hub
@@ -15,13 +15,11 @@ from vbench.clips.audio import RATE, AudioError, decode, resample
 from vbench.clips.catalogue import Description, catalogue
 from vbench.clips.clip import Clip, ClipSet
 from vbench.clips.entries import (
-    COLUMNS,
     Entry,
     Findings,
     audio_folder,
     audio_path,
     is_segment,
-    misspelt_column,
     to_clip,
 )
 from vbench.clips.labels import label_speech
@@ -42,6 +40,7 @@ class _Listed:
     clip: Clip
     where: str
     segment: bool
+    roughly_labelled: bool = False
 
 
 def load_clips(
@@ -78,6 +77,13 @@ def inspect_clips(
         except (AudioError, ValueError) as error:
             findings.problems.append(f"{each.where}: {str(error).removeprefix(each.where + ' ')}")
     digest = hashlib.sha256(b"".join(sorted(fingerprints))).hexdigest()[:16]
+    if description and description.digest not in (None, digest) and limit is None and not findings.problems:
+        raise UserError(f"The built-in set '{name}' has been changed. Restore {BUILTIN_CLIPS / name}.")
+    if rough := sum(each.roughly_labelled for each in listed):
+        findings.notes.append(
+            f"{rough:,} clip(s) are noisy, so their derived speech end may be 0.1 s or more off. "
+            "Give speech_end, or use clean clips and add the noise as a condition."
+        )
     if 0 < (untranscribed := sum(clip.text is None for clip in clips)) < len(clips):
         findings.notes.append(f"{untranscribed:,} clip(s) have no transcript, so they cannot be scored.")
     if wordless := sum(clip.text == "" for clip in clips):
@@ -125,12 +131,10 @@ def _read_described(description: Description, query: str, findings: Findings) ->
 
 def _list(entries: Iterable[Entry], findings: Findings) -> list[_Listed]:
     listed: list[_Listed] = []
-    columns: dict[str, str] = {}
     for _, group in groupby(entries, key=lambda entry: entry.source):
         first = list(islice(group, 50))
         folder = audio_folder(first)
-        for entry in (entry for part in (first, group) for entry in part):  # noqa: B031 - reads on from there
-            columns.update((name, entry.where) for name in entry.row.keys() - columns.keys())
+        for entry in chain(first, group):
             if len(listed) == MAX_CLIPS:
                 raise UserError(f"{entry.source} takes the set over {MAX_CLIPS:,} clips. Split it.")
             try:
@@ -141,9 +145,6 @@ def _list(entries: Iterable[Entry], findings: Findings) -> list[_Listed]:
                 )
             except ValueError as error:
                 findings.problems.append(f"{entry.where}: {error}")
-    for name in sorted(columns.keys() - COLUMNS.keys()):
-        if meant := misspelt_column(name, columns):
-            findings.problems.append(f"{columns[name]}: unknown column '{name}'. Did you mean '{meant}'?")
     return listed
 
 
@@ -193,6 +194,7 @@ def _checked(listed: _Listed, need_speech_end: bool) -> Clip:
     if clip.speech_end is None:
         if labels is None:
             raise ValueError(f"no speech stands out in {clip.path.name}. Give its speech_end, or remove it.")
+        listed.roughly_labelled = labels.noisy
         clip = replace(clip, speech_end=min(labels.speech_end, duration), speech_end_derived=True)
     if clip.pauses is None:
         pauses = labels.pauses if labels else ()

@@ -69,6 +69,8 @@ def _stored(source: Path, given: dict[str, Any], number: int, folder: Path) -> d
     if "audio_filepath" not in row:
         raise UserError(f"{source} has no audio among its columns ({', '.join(given)}). Name one 'audio'.")
     audio = row.pop("audio_filepath")
+    if row.get("silence_spans"):
+        row = _turn_labels(row["silence_spans"], row.get("words")) | row
     row = {name: value for name, value in row.items() if name in COLUMNS.values() or _worth_keeping(value)}
     audio = audio if isinstance(audio, dict) else {"bytes" if isinstance(audio, bytes) else "path": audio}
     original, file = PureWindowsPath(audio.get("path") or ""), folder / f"{number:07d}"
@@ -83,6 +85,14 @@ def _stored(source: Path, given: dict[str, Any], number: int, folder: Path) -> d
     if row.get("id") in (None, ""):
         row["id"] = original.stem or f"{source.stem}-{number}"
     return row | {"audio_filepath": file.name, "unpacked": True, "duration": None, "channel": None}
+
+
+def _turn_labels(silences: list[dict[str, Any]], words: list[dict[str, Any]] | None) -> dict[str, Any]:
+    """LiveKit's end-of-turn layout: the last silence ends the turn, and the others are pauses inside it."""
+    *pauses, last = sorted((span["start"], span["end"]) for span in silences)
+    finished = silences[-1].get("label") != "hold"
+    text = " ".join(word.get("word", "").strip() for word in words or []).strip()
+    return {"speech_end": last[0], "pauses": pauses, "text": text or None, "finished": finished}
 
 
 def _is_audio(value: Any) -> bool:
