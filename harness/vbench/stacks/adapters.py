@@ -15,7 +15,11 @@ from vbench.stacks.stack import Needs
 
 _KINDS: dict[str, type] = {
     **{kind.__name__: kind for kind in (str, int, float, bool, list, dict)},
-    **{"Path": str, "Sequence": list, "tuple": list, "Mapping": dict, "None": type(None)},
+    "Path": str,
+    "Sequence": list,
+    "tuple": list,
+    "Mapping": dict,
+    "None": type(None),
 }
 
 

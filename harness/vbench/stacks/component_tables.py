@@ -37,7 +37,10 @@ LOOP_KEYS = {
     },
 }
 # Ways to end a turn that the loop has itself.
-MODEL_FREE_TURNS = ("timer", "push-to-talk")
+MODEL_FREE_TURNS = {
+    "timer": "Ends the turn after wait_ms of silence.",
+    "push-to-talk": "Ends the turn when the speaker lets go of the button.",
+}
 
 
 @dataclass(frozen=True)

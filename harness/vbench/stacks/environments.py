@@ -2,9 +2,11 @@
 
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,9 +14,12 @@ from pathlib import Path
 from packaging.specifiers import SpecifierSet
 
 from vbench.errors import UserError
+from vbench.redaction import Redactor
 from vbench.stacks.cache import Say, cache_path, locked
 
 WORKER_PYTHON = ">=3.11"
+# Model libraries publish wheels for a new Python late, so built-in components stay on one known to have them.
+TESTED_PYTHON = "<3.14"
 # These change what gets installed, so each setting has its own environment.
 _UV_SETTINGS = ("UV_TORCH_BACKEND", "UV_EXCLUDE_NEWER", "UV_RESOLUTION", "UV_PRERELEASE")
 _UV_FILES = ("UV_CONSTRAINT", "UV_OVERRIDE")
@@ -60,10 +65,10 @@ class Environment:
                 shutil.rmtree(self.folder, ignore_errors=True)
                 failure = f"{owner}: its packages could not be installed"
                 python = sys.executable if self._ours_fits else self.python_versions
-                run_uv(["venv", "--no-project", "--python", python, str(self.folder)], failure, lock=lock)
+                run_uv(["venv", "--no-project", "--python", python, str(self.folder)], failure, "", lock, say)
                 # Compiling now keeps that work out of the first load time.
                 install = ["pip", "install", "--python", str(self.python), "--compile-bytecode", "-r", "-"]
-                run_uv(install, failure, self._lines, lock)
+                run_uv(install, failure, self._lines, lock, say)
                 (self.folder / "complete").write_text(self._lines, encoding="utf-8")
         return self.python
 
@@ -71,11 +76,12 @@ class Environment:
         """The pinned packages that building would install, here or on one of uv's target platforms."""
         arguments = ["pip", "compile", "-", "--no-header", "--no-annotate", "--python", sys.executable]
         if not self._ours_fits:
-            older_first = (f"3.{minor}" for minor in range(11, 30))
-            fitting = list(SpecifierSet(self.python_versions).filter(older_first))
+            oldest_first = (f"3.{minor}" for minor in range(11, 30))
+            fitting = list(SpecifierSet(self.python_versions).filter(oldest_first))
             arguments += ["--python-version", fitting[0]] if fitting else []
         arguments += ["--python-platform", target_platform] if target_platform else []
-        return run_uv(arguments, f"{owner}: its packages cannot be installed here", self._lines).splitlines()
+        lines = run_uv(arguments, f"{owner}: its packages cannot be installed here", self._lines)
+        return [line for line in lines if re.match(r"[\w.-]+(==| @ )|-e ", line)]
 
     @property
     def _ours_fits(self) -> bool:
@@ -91,18 +97,35 @@ class Environment:
         return "\n".join(lines) + "\n"
 
 
-def run_uv(arguments: Sequence[str], failure: str, stdin: str = "", lock: int | None = None) -> str:
+def run_uv(
+    arguments: Sequence[str], failure: str, stdin: str = "", lock: int | None = None, say: Say | None = None
+) -> list[str]:
+    """Returns the lines that uv printed. It announces each large download, which `say` passes on."""
     from uv import find_uv_bin
 
-    done = subprocess.run(
-        [find_uv_bin(), "--color", "never", *arguments],
-        input=stdin,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        pass_fds=() if lock is None else (lock,),
-    )
-    if done.returncode:
-        said = "\n".join(done.stderr.strip().splitlines()[-20:])
+    lines = []
+    with tempfile.TemporaryFile() as given:
+        given.write(stdin.encode())
+        given.seek(0)
+        process = subprocess.Popen(
+            [find_uv_bin(), "--color", "never", *arguments],
+            stdin=given,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            pass_fds=() if lock is None else (lock,),
+        )
+    with process:
+        try:
+            for line in process.stdout or ():
+                lines.append(line.rstrip())
+                if say and line.startswith("Downloading "):
+                    say(f"  {lines[-1]}")
+        except BaseException:
+            process.kill()
+            raise
+    if process.returncode:
+        said = Redactor().text("\n".join(lines[-20:]))
         raise UserError(f"{failure}. Check `requires` and the network. uv said:\n{said}")
-    return done.stdout
+    return lines

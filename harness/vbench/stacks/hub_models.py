@@ -82,10 +82,12 @@ def _list_files(model: HubModel) -> _Listing:
             names = {Path(name).name for name in files if Path(name).suffix == Path(patterns[0]).suffix}
             advice = suggest(Path(patterns[0]).name, names) if names else "Is it in this component's format?"
             raise UserError(f"{model.name} has no file like {' or '.join(patterns)}. {advice[:300]}")
-    # A gated model lists its files to anyone, so ask for one of them too.
+    # A gated model lists its files to anyone, so ask for one of them too. Mirrors may list no sizes.
     with _explained(model):
         largest = max(sizes, key=lambda name: sizes[name] or 0)
-        get_hf_file_metadata(hf_hub_url(model.name, largest, revision=info.sha), timeout=_TIMEOUT_S)
+        for name in [name for name, size in sizes.items() if size is None or name == largest]:
+            url = hf_hub_url(model.name, name, revision=info.sha)
+            sizes[name] = get_hf_file_metadata(url, timeout=_TIMEOUT_S).size
     tags = [tag.removeprefix("license:") for tag in info.tags or () if tag.startswith("license:")]
     return _Listing(info.sha or model.revision or "main", " AND ".join(tags) or None, sizes)
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from vbench.errors import UserError
-from vbench.stacks.environments import Environment
+from vbench.stacks.environments import TESTED_PYTHON, Environment
 from vbench.stacks.models import ModelUse, model_uses
 from vbench.stacks.stack import Component, Server, Stack
 
@@ -37,10 +37,14 @@ def plan_stack(stack: Stack, tables: Collection[str]) -> Plan:
     components = {table: item for table, item in stack.components.items() if table in wanted}
     server = stack.server if wanted & {"brain", "agent"} else None
     requires = [text for item in components.values() for text in item.requires]
+    versions = [item.needs.python for item in components.values()]
+    # A built-in component's name has no colon.
+    if not stack.python and any(item.needs.requires and ":" not in item.use for item in components.values()):
+        versions.append(TESTED_PYTHON)
     return Plan(
         components=components,
         server=server,
-        environment=Environment.of(requires, (item.needs.python for item in components.values())),
+        environment=Environment.of(requires, versions),
         server_environment=Environment.of(server.requires) if server and server.requires else None,
         models=model_uses(components, server),
     )

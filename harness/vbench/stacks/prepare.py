@@ -36,9 +36,13 @@ def check_stack(stack: Stack, tables: Collection[str]) -> Missing:
     _check_machine(stack, plan)
     models = _missing_models(stack, plan)
     environments = [None if stack.python else plan.environment, plan.server_environment]
-    packages = [
-        pin for item in environments if item and not item.is_built for pin in item.resolve(stack.name)
-    ]
+    unbuilt = [item for item in environments if item and not item.is_built]
+    try:
+        packages = [pin for item in unbuilt for pin in item.resolve(stack.name)]
+    except UserError as error:
+        others = {table: item.needs.alternative for table, item in plan.components.items()}
+        swaps = " ".join(f"--set {table}.use={other}" for table, other in others.items() if other)
+        raise UserError(f"{error}\nOther components may work: {swaps}" if swaps else str(error)) from error
     return Missing(models, sorted(set(packages)))
 
 

@@ -8,7 +8,6 @@ from typing import Any
 from vbench.results.facts import StackFacts
 from vbench.worker.settings import LoopSettings
 
-
 PIPELINE_TABLES = ("vad", "turn", "asr", "brain", "tts", "aec")
 COMPONENT_TABLES = (*PIPELINE_TABLES, "agent")
 
