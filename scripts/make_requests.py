@@ -3,9 +3,10 @@
 Piper never says a line the same way twice, so the audio is frozen in the repository. Running this makes a
 different set, whose results cannot be compared with earlier ones: put the digest it prints in the set's TOML.
 
-    uv run --with piper-tts --with onnx scripts/make_requests.py datasets/requests KOKORO_VOICES
+    uv run --with piper-tts --with onnx scripts/make_requests.py datasets/requests KOKORO_VOICES [VOICE...]
 
 KOKORO_VOICES is the `voices` folder of onnx-community/Kokoro-82M-v1.0-ONNX, or of the npm package kokoro-js.
+Naming voices makes only their clips again.
 """
 
 import json
@@ -71,7 +72,8 @@ def piper(voice: str, phonemes: str) -> Speech:
         None, {"input": [ids], "input_lengths": [len(ids)], "scales": np.array(scales, np.float32)}
     )
     rate = config["audio"]["sample_rate"]
-    ends = np.cumsum(frames.ravel()) * 256 / rate
+    # This one voice's sound runs ahead of its durations.
+    ends = np.cumsum(frames.ravel()) * 256 / rate - (0.09 if voice == "ljspeech" else 0)
     return resample(audio.ravel(), rate, RATE), list(ends[1::2])
 
 
@@ -155,11 +157,15 @@ def pause_s(number: int, position: int) -> float:
     return round(shortest + (longest - shortest) * ((number * 0.618 + position * 0.5) % 1), 2)
 
 
-def main(folder: Path, kokoro_voices: Path) -> None:
+def main(folder: Path, kokoro_voices: Path, only: list[str]) -> None:
+    kept = (folder / "manifest.jsonl").read_text(encoding="utf-8").splitlines() if only else []
     (folder / "audio").mkdir(exist_ok=True)
     with (folder / "manifest.jsonl").open("w", encoding="utf-8") as manifest:
         for seed, (kind, number, line) in enumerate(script(folder)):
             voice = VOICES[(number - 1) % len(VOICES)]
+            if only and voice not in only:
+                print(kept[seed], file=manifest)
+                continue
             pieces = phrases(line, voice, kokoro_voices)
             audio, times = assemble(pieces, [pause_s(number, n) for n in range(len(pieces) - 1)], seed)
             name = f"audio/{kind}-{number:02d}.flac"
@@ -180,6 +186,6 @@ def main(folder: Path, kokoro_voices: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) < 3:
         raise SystemExit(__doc__)
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:])
