@@ -7,6 +7,7 @@ import json
 import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import dropwhile
 from pathlib import Path
 from typing import Any
 
@@ -218,11 +219,16 @@ def _headerless_rows(
             if cells := line.split(None, 1):
                 yield number, {key: cells[0], value: cells[1].rstrip() if len(cells) > 1 else ""}
         return
-    for number, cells in _cells(path, text, separator, 0):
+    for number, cells in dropwhile(lambda row: _is_title(row[1]), _cells(path, text, separator, 0)):
         if len(cells) > 2 and any(cells[2:]):
             problems.append(_too_wide(path, number, separator, 2) + " For more columns, add a header.")
         elif any(cells):
             yield number, {key: cells[0], value: cells[1] if len(cells) > 1 else ""}
+
+
+def _is_title(cells: list[str]) -> bool:
+    """Above the first row. One word alone is not a title: it may be an id with an empty transcript."""
+    return not any(cells) or cells[0].startswith("# ") or (" " in cells[0] and not any(cells[1:]))
 
 
 def _too_wide(path: Path, line: int, separator: str, width: int) -> str:

@@ -5,6 +5,7 @@ import math
 import os
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
@@ -120,7 +121,8 @@ def _seconds(value: Any) -> float:
 def _text(value: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise TypeError
-    return str(value).strip().encode().decode()
+    # Encoding refuses the half characters that JSON can spell.
+    return unicodedata.normalize("NFC", " ".join(str(value).split())).encode().decode()
 
 
 def _id(value: Any) -> str:

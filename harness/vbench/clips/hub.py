@@ -1,7 +1,10 @@
 """Hugging Face data sets, streamed. Their audio is never decoded by `datasets`, which would need torch."""
 
+import re
 import sys
 from collections.abc import Iterator, Mapping
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,33 +22,35 @@ def read(address: str, columns: Mapping[str, str]) -> Iterator[Entry]:
     """Reads `hf://owner/name?config=...&split=...`. `columns` maps our names to the publisher's."""
     name, _, query = address.removeprefix(PREFIX).removeprefix("datasets/").partition("?")
     options = dict(parse_qsl(query, keep_blank_values=True))
-    if not name:
+    if not re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name := name.rstrip("/")):
         raise UserError(f"{address} names no data set. Write hf://owner/name.")
     for option in options.keys() - _OPTIONS:
         raise UserError(f"{address}: unknown option '{option}'. {suggest(option, _OPTIONS)}")
     if not options.get("rows", "1").isdecimal() or not int(options.get("rows", 1)):
         raise UserError(f"{address}: rows should be a whole number above 0.")
-    key = name, sorted(options.items()), sorted(columns.items())
+    # `datasets` prefers a local folder of the same name, which must not be cached as the hub's.
+    origin = str(Path(name).resolve()) if Path(name).is_dir() else name
+    key = origin, sorted(options.items()), sorted(columns.items())
     return unpack(Path(name), key, lambda: _stream(name, options, columns))
 
 
 def _stream(name: str, options: dict[str, str], columns: Mapping[str, str]) -> Iterator[dict[str, Any]]:
-    try:
-        from datasets import Audio, ClassLabel, load_dataset
-    except ImportError:
-        raise UserError(
-            "Hub data sets need the 'hub' extra. In vbench's folder: pip install '.[hub]'"
-        ) from None
+    # In a checkout without the library, the name finds vbench's own datasets folder.
+    datasets = import_module("datasets") if find_spec("datasets") else None
+    if datasets is None or not hasattr(datasets, "load_dataset"):
+        raise UserError("Hub data sets need the 'hub' extra. In vbench's folder: pip install '.[hub]'")
     print(f"Streaming {name} into the cache; later runs need no network.", file=sys.stderr)
     try:
-        splits = load_dataset(name, options.get("config"), revision=options.get("revision"), streaming=True)
+        splits = datasets.load_dataset(
+            name, options.get("config"), revision=options.get("revision"), streaming=True
+        )
         split = options.get("split") or (next(iter(splits)) if len(splits) == 1 else "test")
         if split not in splits:
             raise UserError(f"{name} has no split '{split}'. Add ?split=NAME. {suggest(split, splits)}")
         stream = splits[split]
         features = dict(stream.features or {})
-        labels = {column: kind for column, kind in features.items() if isinstance(kind, ClassLabel)}
-        audio = [column for column, kind in features.items() if isinstance(kind, Audio)]
+        labels = {column: kind for column, kind in features.items() if isinstance(kind, datasets.ClassLabel)}
+        audio = [column for column, kind in features.items() if isinstance(kind, datasets.Audio)]
         if "language" in options and features and "language" not in features:
             raise UserError(f"{name} has no column 'language'. Choose its language with ?config=NAME.")
         # Arrow batches hold the audio's bytes as they were published.

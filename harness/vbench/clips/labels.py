@@ -23,6 +23,9 @@ _MIN_VOICE_FRAMES = 4
 # How long a word can go on without a voice, as in "texts".
 _REACH_FRAMES = 40
 _QUIET_FRAMES = 20
+_ROOM_FRAMES = 35
+_STEADY_DB = 3.5
+_SURELY_ROOM_DB = 28.0
 
 Levels = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -68,7 +71,9 @@ def find_activity(audio: Audio) -> Activity:
     levels, voice = _levels(audio)
     loud = _loud(levels)
     floor, quiet, steady = _background(levels, loud)
-    loud_voice = _loud(voice)
+    if (loud_voice := _loud(voice)) < loud - _VOICE_RANGE_DB:
+        # A whisper or a test tone has nothing in the voice's band.
+        voice, loud_voice = levels, loud
     edge = max(loud - _SPEECH_RANGE_DB, floor + _ABOVE_NOISE_DB, _SILENT_DB)
     voiced = loud_voice - _VOICE_RANGE_DB
     if quiet:
@@ -112,25 +117,23 @@ def _loud(levels: Levels) -> float:
 
 
 def _background(levels: Levels, loud: float) -> tuple[float, slice | None, bool]:
-    """The noise floor, the frames it comes from, and whether they are as steady as a room is."""
+    """The noise floor, the frames it comes from, and whether they are surely the room's."""
     width = min(_QUIET_FRAMES, len(levels))
     windows = sliding_window_view(levels, width)
     # Zeros that an editor or a codec added say nothing about the room.
     means = np.where(windows.min(axis=1) > _SILENT_DB, windows.mean(axis=1), np.inf)
     start = int(means.argmin())
-    floor = float(np.median(windows[start]))
-    steady = bool(np.isfinite(means[start]) and windows[start].std() < 3.5)
-    is_room = steady and floor < loud - _CLEAR_OF_NOISE_DB
+    steady = windows[start].std() < _STEADY_DB
+    floor = float(np.percentile(windows[start], 50 if steady else 20))
+    # A held vowel is steady too, but neither far below the rest nor for long.
+    longer = sliding_window_view(levels, min(_ROOM_FRAMES, len(levels)))
+    longer = longer[np.abs(longer.mean(axis=1) - floor) < _STEADY_DB]
+    lasting = len(levels) > _ROOM_FRAMES and (longer.std(axis=1) < _STEADY_DB - 1).any()
+    is_room = bool(steady and floor < loud - (_CLEAR_OF_NOISE_DB if lasting else _SURELY_ROOM_DB))
     padded = (levels <= _SILENT_DB).sum() >= _MIN_VOICE_FRAMES
-    if np.isinf(means[start]) or (padded and not is_room and not (steady and _is_hiss(levels))):
+    if np.isinf(means[start]) or (padded and not is_room):
         return _SILENT_DB - _CLEAR_OF_NOISE_DB, None, True
-    if not steady:
-        floor = float(np.percentile(windows[start], 20))
     return floor, slice(start, start + width), is_room
-
-
-def _is_hiss(levels: Levels) -> bool:
-    return bool(levels.max() < -45)
 
 
 def _swell(levels: Levels, floor: float, spreads: float) -> float:

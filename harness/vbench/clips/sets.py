@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -65,7 +66,9 @@ def inspect_clips(
         raise UserError(f"{spec} holds no clips. Name a manifest with rows, or a folder with audio files.")
     _name_clips(listed, findings)
     if limit is not None and limit < len(listed):
-        chosen = sample([each.clip for each in listed], limit, seed, description and description.balance)
+        chosen = sample(
+            [each.clip for each in listed], limit, seed, description.balance if description else None
+        )
         listed = [listed[index] for index in chosen]
     clips, fingerprints = [], []
     # Segments of one long recording come together, and it is hashed once.
@@ -161,7 +164,7 @@ def _name_clips(listed: list[_Listed], findings: Findings) -> None:
             name = f"{path.name}-{hashlib.sha256(bytes(path)).hexdigest()[:8]}"
         name += f"@{each.clip.offset:.3f}" if each.segment else ""
         name += "" if each.clip.channel is None else f"#{each.clip.channel}"
-        each.clip = replace(each.clip, id=name)
+        each.clip = replace(each.clip, id=unicodedata.normalize("NFC", name))
     seen: dict[str, _Listed] = {}
     for each in listed:
         if (first := seen.setdefault(each.clip.id, each)) is not each:

@@ -20,7 +20,7 @@ def read(path: Path, findings: Findings) -> Iterator[Entry]:
     ]
     if transcript := next(filter(Path.is_file, map(path.with_name, names)), None):
         try:
-            row["text"] = " ".join(read_text(transcript).split())
+            row["text"] = read_text(transcript)
         except UserError as error:
             findings.problems.append(str(error))
     yield Entry(path, None, row)
