@@ -24,7 +24,9 @@ def vbench():
             input=input,
             timeout=timeout,
         )
-        assert done.returncode == expect, done.stdout + done.stderr
+        assert done.returncode in (expect if isinstance(expect, tuple) else [expect]), (
+            done.stdout + done.stderr
+        )
         if expect == 2:
             assert "Traceback" not in done.stderr, done.stderr
         return done

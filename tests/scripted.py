@@ -1,4 +1,4 @@
-"""Scripted stacks and tone clips. Components come from vbench.components.scripted and scripted_components.py."""
+"""Scripted stacks and tone clips."""
 
 import json
 from pathlib import Path

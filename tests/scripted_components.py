@@ -1,4 +1,4 @@
-"""Components with known behaviour and faults, for stacks in tests. The plain ones are in vbench.components."""
+"""Components with faults and quirks. The plain ones are in vbench.components.scripted."""
 
 import ctypes
 import os

@@ -1,1 +1,3 @@
 """Benchmark local voice agents."""
+
+__version__ = "0.1.0"

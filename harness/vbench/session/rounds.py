@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from vbench.results.records import Observation, Process
 from vbench.results.writer import RunWriter
@@ -30,6 +31,7 @@ class Player:
     given_up: bool = False
     _deaths: int = 0
     _failures: int = 0
+    _fatal_trials: set[str] = field(default_factory=set)
 
     def play_round(self, number: int, trials: Sequence[Trial], warm_ups: Sequence[Trial]) -> int:
         """Returns how many trials were left unplayed."""
@@ -41,7 +43,8 @@ class Player:
                 suite=self.planned.suite.name,
                 round=number,
             )
-            self._live(process, waiting, warm_ups[self._deaths :] or warm_ups)
+            safe = (trial for trial in chain(warm_ups, waiting) if trial.id not in self._fatal_trials)
+            self._live(process, waiting, list(islice(safe, MOST_WARM_UPS)))
         return len(waiting)
 
     def _live(self, process: Process, waiting: deque[Trial], warm_ups: Sequence[Trial]) -> None:
@@ -54,7 +57,7 @@ class Player:
             process.load, process.torch_imported = loaded.usage, worker.torch_imported
             self.writer.append(process)
             running = worker.meter.open_span()
-            for trial in warm_ups[:MOST_WARM_UPS]:
+            for trial in warm_ups:
                 measured = self._play(worker, process, trial, cold=True)
                 failures_seen |= measured is None
                 if measured and self.planned.suite.warmed(measured):
@@ -94,6 +97,7 @@ class Player:
             observation.error = str(failure)
             self._record(observation)
             if failure.fatal:
+                self._fatal_trials.add(trial.id)
                 raise
             return None
         observation.seen, observation.usage = measured.seen, measured.usage

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
-from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 
+from vbench import __version__
 from vbench.errors import UserError
 from vbench.redaction import Redactor
 from vbench.results.records import Header, Process, StackRecord
@@ -37,7 +37,7 @@ def _new_folder() -> Path:
 
 def _header(planned: Planned, ready: Mapping[str, ReadyStack], redactor: Redactor) -> Header:
     header = Header(
-        vbench=version("vbench-voice"),
+        vbench=__version__,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         machine=describe_machine(),
         settings=planned.settings,
@@ -69,7 +69,8 @@ def _check_same_run(stored: Header, wanted: Header, folder: Path) -> None:
     for what, value in identity(stored).items():
         if identity(wanted)[what] != value:
             raise UserError(
-                f"--resume: {folder} was begun with other {what}. Repeat the first command, or choose another --out."
+                f"--resume: {folder} was begun with other {what}. "
+                "Repeat the first command, or choose another --out."
             )
 
 
