@@ -79,7 +79,8 @@ def test_samples_depend_on_the_seed_alone(noise, tmp_path):
     heard, tail = render(clip, parse_condition(spec), 3, 1)
     script = (
         "import sys, pathlib; from vbench.clips.conditions import *; _, path, spec = sys.argv;"
-        "sys.stdout.buffer.write(b''.join(render(Clip('a', pathlib.Path(path)), parse_condition(spec), 3, 1)))"
+        "parts = render(Clip('a', pathlib.Path(path)), parse_condition(spec), 3, 1);"
+        "sys.stdout.buffer.write(b''.join(parts))"
     )
     elsewhere = subprocess.run(
         [sys.executable, "-c", script, clip.path, spec], capture_output=True, check=True

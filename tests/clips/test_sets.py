@@ -145,7 +145,8 @@ def test_ids_and_digest_follow_the_content_and_not_the_place(tmp_path):
 def test_a_spreadsheet_from_windows(tmp_path):
     save(tmp_path / "audio/a.wav")
     (tmp_path / "My clips.csv").write_text(
-        "\ufeffRecordings;;;;\r\nFile Name;Transcript;Speech End;Finished;Room\r\naudio\\a.wav;hi, you;0,7;TRUE;hall\r\n",
+        "\ufeffRecordings;;;;\r\nFile Name;Transcript;Speech End;Finished;Room\r\n"
+        "audio\\a.wav;hi, you;0,7;TRUE;hall\r\n",
         encoding="utf-8",
     )
     (clip,) = load_clips(str(tmp_path)).clips

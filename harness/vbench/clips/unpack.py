@@ -70,7 +70,10 @@ def _stored(source: Path, given: dict[str, Any], number: int, folder: Path) -> d
         raise UserError(f"{source} has no audio among its columns ({', '.join(given)}). Name one 'audio'.")
     audio = row.pop("audio_filepath")
     if row.get("silence_spans"):
-        row = _turn_labels(row["silence_spans"], row.get("words")) | row
+        try:
+            row = _turn_labels(row["silence_spans"], row.get("words")) | row
+        except (KeyError, TypeError, AttributeError):
+            raise UserError(f"{source}:{number}: silence_spans need a start and an end each.") from None
     row = {name: value for name, value in row.items() if name in COLUMNS.values() or _worth_keeping(value)}
     audio = audio if isinstance(audio, dict) else {"bytes" if isinstance(audio, bytes) else "path": audio}
     original, file = PureWindowsPath(audio.get("path") or ""), folder / f"{number:07d}"

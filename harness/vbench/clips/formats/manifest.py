@@ -16,8 +16,10 @@ _PREFERRED = ("manifest", "metadata", "test", "validated")
 def find(files: list[Path]) -> list[Path]:
     tables = [file for file in files if file.suffix.lower() in _SUFFIXES]
     for stem in _PREFERRED:
-        if named := [file for file in tables if file.stem.lower() == stem]:
-            return _only([file for file in named if _lists_audio(file)] or named)
+        named = [file for file in tables if file.stem.lower() == stem]
+        # A broken manifest is read for its errors, but a metadata.json is often about something else.
+        if found := list(filter(_lists_audio, named)) or [file for file in named if file.suffix != ".json"]:
+            return _only(found)
     # A JSON file beside each recording is not a manifest, and there may be thousands.
     return _only([file for file in tables if _lists_audio(file)]) if len(tables) <= 20 else []
 
