@@ -15,12 +15,16 @@ from vbench.tables import printable, read_table, refuse
 
 MAX_CHARACTERS = 200_000
 
-_IDS = "id utt_id utterance_id clip_id utt utterance key audio_filepath path file_name filename file audio wav"
-_TEXTS = "text transcript transcription sentence"
+_IDS = (
+    "id utt_id uttid utterance_id clip_id sample_id segment_id audio_id utt key "
+    "audio_filepath audio_path audio_file path file_name filename file audio wav"
+)
+_TEXTS = "text transcript transcription sentence utterance"
 _REFERENCES = "reference ref ground_truth"
 _HYPOTHESES = "hypothesis hyp pred_text prediction pred predicted"
 _LIBRISPEECH_ID = re.compile(r"(\d+)-\d+-\d+")
 _AUDIO_SUFFIX = re.compile(r"\.(?:wav|flac|mp3|ogg|opus|m4a|webm|sph)$", re.IGNORECASE)
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")
 _SHOWN_RATES = ("asr.wer", "asr.wer_whisper", "asr.cer")
 
 Rows = dict[str, dict[str, Any]]
@@ -91,7 +95,8 @@ def score_files(
     for name, path, system in zip(_system_names(hypotheses), hypotheses, systems, strict=True):
         system = _respell_ids(system, truth)
         if system and truth.keys().isdisjoint(system):
-            refuse([f"{path} shares no id with {references}. Its ids ({_examples(system)}) must be like those ({_examples(truth)})."])
+            ids = f"It has {_examples(system)}, where they have {_examples(truth)}."
+            refuse([f"{path} shares no id with the references. {ids} Give both the same ids."])
         heard = [system[key]["text"] if key in system else None for key in truth]
         missing[name] = [key for key, text in zip(truth, heard, strict=True) if text is None]
         unmatched[name] = [key for key in system if key not in truth]
@@ -101,7 +106,9 @@ def score_files(
     metrics = [replace(metric, headline=metric.name in _SHOWN_RATES) for metric in error_metrics("asr")]
     overall = summarize_rows(metrics, rows)
     groups = [part for column in by for part in overall.by(metrics[0], column)]
-    settings = f"normaliser:{signature(normalizer)}" + (f" language:{printable(language)}" if language else "")
+    settings = f"normaliser:{signature(normalizer)}" + (
+        f" language:{printable(language)}" if language else ""
+    )
     return Scores(summarize_rows(metrics + groups, rows), settings, missing, unmatched)
 
 
@@ -113,6 +120,10 @@ def _read(path: Path, columns: Mapping[str, str], problems: list[str], text_need
         key, text = _label(row["id"]), row["text"]
         if type(text) in (int, float):
             text = row["text"] = str(text)
+        if isinstance(text, str) and "\x1b" in text:
+            text = row["text"] = _COLOUR_CODE.sub("", text)
+        if not rows and key and _is_header(key, text, columns):
+            continue
         if not key:
             problems.append(f"{path}:{line}: the id is empty, or is not text or a number.")
         elif key in lines:
@@ -126,6 +137,11 @@ def _read(path: Path, columns: Mapping[str, str], problems: list[str], text_need
     return rows
 
 
+def _is_header(key: str, text: Any, columns: Mapping[str, str]) -> bool:
+    """A header such as "Recording, Transcript", whose name for the ids is not one of ours."""
+    return isinstance(text, str) and columns.get(text.lower()) == "text" and not any(map(str.isdigit, key))
+
+
 def _label(value: Any) -> str | None:
     return str(value).strip() or None if isinstance(value, str | int | float) else None
 
@@ -134,14 +150,21 @@ def _labels(path: Path, truth: Rows, by: Sequence[str], problems: list[str]) -> 
     """What pairs, clusters and groups each row."""
     speakers = [_label(row.get("speaker")) for row in truth.values()]
     if not any(speakers) and (kaldi := path.with_name("utt2spk")).is_file():
-        table = dict(row.values() for _, row in read_table(kaldi, (), headerless=("id", "speaker"), problems=problems))
-        speakers = [table.get(key) or None for key in truth]
+        lines = read_table(kaldi, (), headerless=("id", "speaker"), problems=problems)
+        table = {row.get("id"): _label(row.get("speaker")) for _, row in lines}
+        speakers = [table.get(key) for key in truth]
     if not any(speakers) and all(map(_LIBRISPEECH_ID.fullmatch, truth)):
         speakers = [key.partition("-")[0] for key in truth]
-    labels: list[dict[str, Any]] = [{"trial": key, "speaker": speaker} for key, speaker in zip(truth, speakers, strict=True)]
+    labels: list[dict[str, Any]] = [
+        {"trial": key, "speaker": speaker} for key, speaker in zip(truth, speakers, strict=True)
+    ]
     if by:
         for label, row in zip(labels, truth.values(), strict=True):
-            label |= {name: _label(value) for name, value in row.items() if name not in (*label, "id", "text", "clip")}
+            label |= {
+                name: _label(value)
+                for name, value in row.items()
+                if name not in (*label, "id", "text", "clip")
+            }
     return labels
 
 

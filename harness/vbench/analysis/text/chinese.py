@@ -6,12 +6,14 @@ from typing import Any
 
 _DIGITS = "零一二三四五六七八九"
 _PLACES = ((10**8, "亿"), (10**4, "万"), (1000, "千"), (100, "百"), (10, "十"))
+_VARIANTS = str.maketrans("〇著妳", "零着你")
 _LONGEST_AMOUNT = 12
 NUMBER = re.compile(r"((?<![0-9a-z])-)?([0-9]{1,2}:[0-5][0-9]|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?)( ?%)?")
 
 
 def simplify(text: str) -> str:
-    return str(_converter().convert(text)).replace("〇", "零")
+    # The converter leaves these alone, since simplified text has some use for each.
+    return str(_converter().convert(text)).translate(_VARIANTS)
 
 
 @cache
@@ -36,7 +38,8 @@ def readings(match: re.Match[str], language: str) -> list[str]:
 @lru_cache(maxsize=10_000)
 def _unsigned(written: str, japanese: bool) -> tuple[str, ...]:
     if ":" in written:
-        return _clock(*written.split(":"), japanese)
+        hours, minutes = written.split(":")
+        return _clock(hours, minutes, japanese)
     whole, point, decimals = written.partition(".")
     spelled = _digit_by_digit(whole)
     ways = [spelled, spelled.replace("一", "幺")] if len(whole) > 1 else []

@@ -7,15 +7,17 @@ lists the rest, for `reconcile` to choose from.
 import re
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 from whisper_normalizer.basic import ADDITIONAL_DIACRITICS
 
 from vbench.analysis.text import lexicon
 from vbench.analysis.text.languages import is_unspaced, space_out
+from vbench.analysis.text.numerals import SCALES
 from vbench.analysis.text.reconcile import Rewrite
 from vbench.analysis.text.tags import drop_tags
-from vbench.analysis.text.wording import settle
-from vbench.analysis.text.written import GLUE, MONTH, read_token
+from vbench.analysis.text.wording import other_wordings, settle
+from vbench.analysis.text.written import GLUE, MONTH, Parts, read_token
 
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("’‘ʼ´′", "'")
@@ -27,8 +29,11 @@ _TYPOGRAPHY = str.maketrans(
 )
 _ACCENT = re.compile("[\u0300-\u036f]")
 _DIGIT = re.compile(r"[0-9]")
+_PRICE = re.compile(r"\.[0-9][0-9]")
+_NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
+_UNIT = "|".join([*SCALES, *(unit for unit in lexicon.UNITS if unit != "in")])
 _AFTER_NUMBER = re.compile(
-    rf" (?<=[0-9dth] )(?:(?<=[0-9] )(?=(?:thousand|[mb]illion|trillion|{'|'.join(lexicon.UNITS)})(?![\w'-])(?<! in)|[1-9]/[1-9])"
+    rf" (?:(?<=[0-9] )(?=(?:{_UNIT})(?![\w'-])|[1-9]/[1-9])"
     rf"|(?:(?<=[0-9] )|(?<=[0-9](?:st|nd|rd|th) ))(?=(?:{MONTH})\b(?!\.? [0-9]{{1,2}}\b)))"
 )
 _BEFORE_NUMBER = re.compile(r" (?=[0-9])")
@@ -42,16 +47,14 @@ def say(text: str) -> str:
     return settle(space_out(said) if is_unspaced(said) else said)
 
 
-def other_readings(text: str, other_side: str) -> list[Rewrite]:
-    """Each phrase of `say(text)` that could have been said otherwise, with that other reading."""
-    rewrites: list[Rewrite] = []
-    for token in _tokens(text):
-        if found := _other_readings(token):
-            # "19.99" and "1999" can sound alike, but whoever wrote the one did not mean the other.
-            if "." in token[:-1] and _written_without_point(token, other_side):
-                continue
-            rewrites += found
-    return rewrites
+def other_readings(text: str, said: str, other_side: str) -> list[Rewrite]:
+    """Each phrase of `said`, which is `say(text)`, that could have been said otherwise, with that reading."""
+    tokens = _tokens(text)
+    if _PRICE.search(text):
+        # "19.99" and "1999" can sound alike, but whoever wrote the one did not mean the other.
+        rivals = set(_NUMBER.findall(other_side)) - set(_NUMBER.findall(text))
+        tokens = [t for t in tokens if not any(n.replace(".", "") in rivals for n in _NUMBER.findall(t))]
+    return [*chain.from_iterable(map(_other_readings, tokens)), *other_wordings(said)]
 
 
 def is_compound(parts: list[str]) -> bool:
@@ -64,11 +67,8 @@ def is_compound(parts: list[str]) -> bool:
     return parts[0] not in lexicon.PHRASE_STARTS and parts[-1] not in lexicon.PHRASE_ENDS
 
 
-def _written_without_point(token: str, text: str) -> bool:
-    digits = "".join(_DIGIT.findall(token))
-    return bool(digits) and digits in re.findall(r"[0-9]+", text)
-
-
+# Reconciling a pair asks again for the two texts just read.
+@lru_cache(maxsize=4)
 def _tokens(text: str) -> list[str]:
     if not text.isascii():
         text = unicodedata.normalize("NFKD", text.translate(_TYPOGRAPHY))
@@ -88,7 +88,9 @@ def _glue_to_month(space: re.Match[str]) -> str:
     return GLUE if _TAKES_NUMBER.search(space.string, max(0, space.start() - 10), space.start()) else " "
 
 
-_parts = lru_cache(maxsize=20_000)(read_token)
+@lru_cache(maxsize=1000)
+def _parts(token: str) -> Parts:
+    return read_token(token)
 
 
 @lru_cache(maxsize=100_000)

@@ -1,5 +1,7 @@
 """Which language's rules a text gets, and what counts as a word in it."""
 
+# ruff: noqa: SIM905 - word lists read better as prose
+
 import re
 from functools import lru_cache
 

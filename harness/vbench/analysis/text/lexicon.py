@@ -1,5 +1,7 @@
 """English words with another spelling or reading: Whisper's tables, less the entries that change meaning."""
 
+# ruff: noqa: SIM905 - word lists read better as prose
+
 from vbench.analysis.text import whisper
 from vbench.analysis.text.numerals import MONTHS, Readings, cardinal, ordinal
 
@@ -26,8 +28,8 @@ FILLERS = frozenset("hmm hm hmmm mm mmm uh uhh uhm um umm erm".split())
 
 _NOT_THE_SAME_WORD = "tranquilly pummelled pummelling snowploughs philtre philtres groyne groynes mhm mmm"
 SPELLINGS = {word: us for word, us in whisper.SPELLINGS.items() if word not in _NOT_THE_SAME_WORD.split()}
-SPELLINGS |= {"archaeology": "archeology", "ok": "okay", "alright": "all right", "cannot": "can not"}
-SPELLINGS |= {"percent": "percent", "etcetera": "et cetera", "til": "till", "mmhmm": "mhm", "mmhm": "mhm"}
+SPELLINGS |= {"archaeology": "archeology", "alright": "all right", "cannot": "can not"}
+SPELLINGS |= {"etcetera": "et cetera", "til": "till", "mmhmm": "mhm", "mmhm": "mhm"}
 
 _WHISPER_WORDS = {
     pattern.replace(r"\b", ""): replacement
@@ -43,17 +45,23 @@ READINGS = {
 READINGS |= _table(
     "mr: mister; mrs: missus, misses; ms: ms, miss, miz, milliseconds; dr: doctor, drive; st: saint, street;"
     "jr: junior; sr: senior; ave: ave, avenue; rd: rd, road; blvd: boulevard; hwy: highway; ln: lane;"
-    "apt: apt, apartment; mt: mount; dept: department; inc: inc, incorporated; ltd: limited; corp: corp, corporation;"
-    "co: co, company; vs: versus; etc: et cetera; approx: approximately; cuz: because, cause; 'cause: because, cause;"
-    "shan't: shall not; o'clock: oclock; yall: you all; gimme: give me; lemme: let me; 'em: them, em; 'til: till, until;"
-    "'n: and, n; www: w w w; ft: ft, feet, foot, fort; usd: usd, dollars, us dollars; eur: eur, euros;"
-    "tue: tuesday; tues: tuesday; thu: thursday; thurs: thursday; fri: friday; mon: mon, monday; sept: september"
+    "apt: apt, apartment; mt: mount; dept: department; inc: inc, incorporated; "
+    "ltd: limited; corp: corp, corporation;"
+    "co: co, company; vs: versus; etc: et cetera; approx: approximately; "
+    "cuz: because, cause; 'cause: because, cause;"
+    "shan't: shall not; o'clock: oclock; yall: you all; gimme: give me; "
+    "lemme: let me; 'em: them, em; 'til: till, until;"
+    "ok: okay, o k; 'n: and, n; www: w w w; ft: ft, feet, foot, fort; "
+    "usd: usd, dollars, us dollars; eur: eur, euros;"
+    "tue: tuesday; tues: tuesday; thu: thursday; thurs: thursday; "
+    "fri: friday; mon: mon, monday; sept: september"
 )
 READINGS |= _units(
     "km: kilometer; cm: centimeter; kg: kilogram, kilo; mg: milligram; ml: milliliter; lb: pound; lbs: pound;"
     "oz: ounce; mph: mile per hour; kph: kilometer per hour; kmh: kilometer per hour; kb: kilobyte;"
     "mb: megabyte; gb: gigabyte; tb: terabyte; kw: kilowatt; kwh: kilowatt hour; hr: hour; hrs: hour;"
-    "min: minute; mins: minute; sec: second; secs: second; tsp: teaspoon; tbsp: tablespoon; mbps: megabit per second"
+    "min: minute; mins: minute; sec: second; secs: second; tsp: teaspoon; "
+    "tbsp: tablespoon; mbps: megabit per second"
 )
 READINGS["mph"] += ["miles an hour"]
 READINGS |= {
@@ -79,12 +87,14 @@ UNITS |= _table(
 UNITS |= _table("f: f, fahrenheit, degrees fahrenheit; c: c, celsius, degrees celsius")
 
 SYMBOLS = _table(
-    "&: and; @: at; %: percent; +: plus; =: equals, equal, is; ×: times, by, x; ÷: divided by; ¢: cents, cent;"
+    "&: and; @: at; %: percent; +: plus; =: equals, equal, is; "
+    "×: times, by, x; ÷: divided by; ¢: cents, cent;"
     "#: number, hash, hashtag, pound, sharp; °: degrees, degree; <: less than; >: greater than, more than;"
     "±: plus or minus; $: dollars, dollar; €: euros, euro; £: pounds, pound; ¥: yen; ₹: rupees, rupee;"
     "°f: degrees fahrenheit, degree fahrenheit, degrees, degrees f, fahrenheit;"
     "°c: degrees celsius, degree celsius, degrees, degrees c, celsius, degrees centigrade;"
-    "km/h: kilometers per hour, kilometers an hour, kph, kmh; e.g: e g, for example; i.e: i e, that is"
+    "km/h: kilometers per hour, kilometers an hour, kph, kmh; e.g: e g, for example; i.e: i e, that is;"
+    "o.k: okay, o k"
 )
 
 ENDINGS = _table("n't: not; 're: are; 'll: will, shall; 've: have; 'm: am; 'd: would, had, did; 's: is, has")
@@ -94,7 +104,8 @@ TAKES_IS = frozenset("he she it that there here what who where when how why".spl
 APOSTROPHE_LEFT_OUT = {
     word.replace("'", ""): word
     for word in (
-        "don't doesn't didn't isn't aren't wasn't weren't hasn't haven't hadn't can't couldn't won't wouldn't "
+        "don't doesn't didn't isn't aren't wasn't weren't hasn't haven't "
+        "hadn't can't couldn't won't wouldn't "
         "shouldn't mustn't needn't i'm i've you're you've you'll you'd they're they've they'll they'd we've "
         "he's she's he'd it'll that's that'll there's here's what's who's where's how's would've could've "
         "should've ma'am"
@@ -112,6 +123,7 @@ PHRASE_STARTS = frozenset(
 PHRASE_ENDS = frozenset("a i an the and is it he me as at or us not to".split())
 # ...except in these.
 COMPOUNDS = frozenset(
-    "today tonight tomorrow into onto forever noone inbox indoor indoors inside inline input todo iphone ipad ipod "
+    "today tonight tomorrow into onto forever noone inbox indoor indoors "
+    "inside inline input todo iphone ipad ipod "
     "itunes imac icloud ios".split()
 )

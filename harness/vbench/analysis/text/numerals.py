@@ -1,5 +1,7 @@
 """The ways in which written numbers are said in English. Each function lists the usual reading first."""
 
+# ruff: noqa: SIM905 - word lists read better as prose
+
 from decimal import Decimal
 
 Readings = list[str]
@@ -66,10 +68,13 @@ def integer(written: str) -> Readings:
         return [spelled, *grouped]
     value = int(digits)
     amount = [cardinal(value)]
+    if amount[0].startswith("one "):
+        amount.append(amount[0].removeprefix("one "))
     if 1100 < value < 10_000 and value % 100 and digits[1] != "0":
         amount.append(f"{cardinal(value // 100)} hundred {cardinal(value % 100)}")
     if value % 1000 == 0:
         grouped = []
+        amount += [f"half one {name}" for name, scale in SCALES.items() if 2 * value == scale]
         name, scale = next(item for item in SCALES.items() if value >= item[1])
         if value % scale and value * 100 % scale == 0:
             amount += [f"{reading} {name}" for reading in number(str(Decimal(value) / scale))]
@@ -133,7 +138,7 @@ def money(symbol: str, written: str, scale: str | None) -> Readings:
     as_decimal = [f"{reading} {units}" for reading in number(written)]
     if amounts[0] == "zero":
         return [in_cents, f"{change} {cent}", f"{readings[0]} {in_cents}", *as_decimal]
-    tails = dict.fromkeys([in_cents, change, _pair(decimals)])
+    tails = dict.fromkeys([in_cents, change, _pair(decimals), f"and {change}"])
     bare = [f"{amount} {_pair(decimals)}" for amount in amounts]
     return [f"{reading} {tail}" for reading in readings for tail in tails] + bare + as_decimal
 

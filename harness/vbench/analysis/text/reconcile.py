@@ -15,6 +15,8 @@ IsCompound = Callable[[list[str]], bool]
 _PASSAGE_WORDS = 40
 _LONGEST_PASSAGE = 400
 _ANCHOR_WORDS = 6
+# A looping recogniser can offer thousands of places to try a rewrite. Real passages need a few dozen.
+_MOST_TRIALS = 1000
 
 
 def reconcile(
@@ -27,22 +29,29 @@ def reconcile(
     """`heard`, after every rewrite that brings it closer to `said`."""
     # The reference's readings go first, and backwards. Were it otherwise, "3.50" could meet "350" halfway.
     stages = [[(other, usual) for usual, other in said_readings], heard_readings]
-    passages = []
-    for reference, hypothesis in _passages(said, heard):
-        if reference != hypothesis:
-            target = reference.split()
-            for rewrites in filter(None, stages):
-                hypothesis = _improve(target, hypothesis, rewrites)
-            if reference != hypothesis and (rewrites := _compounds(target, hypothesis.split(), is_compound)):
-                hypothesis = _improve(target, hypothesis, rewrites)
-        passages.append(hypothesis)
-    return " ".join(filter(None, passages))
+    if max(said.count(" "), heard.count(" ")) < 2 * _PASSAGE_WORDS:
+        return _reconcile_passage(said, heard, stages, is_compound)
+    stages = [list(dict.fromkeys(rewrites)) for rewrites in stages]
+    # The first pass may cut through a number. It leaves more words agreeing, so the second cuts better.
+    for _ in range(2):
+        passages = (_reconcile_passage(*passage, stages, is_compound) for passage in _passages(said, heard))
+        heard, before = " ".join(filter(None, passages)), heard
+        if heard == before:
+            break
+    return heard
+
+
+def _reconcile_passage(said: str, heard: str, stages: list[list[Rewrite]], is_compound: IsCompound) -> str:
+    target = said.split()
+    for rewrites in stages:
+        if rewrites and said != heard:
+            heard = _improve(target, heard, rewrites)
+    if said != heard and (rewrites := _compounds(target, heard.split(), is_compound)):
+        heard = _improve(target, heard, rewrites)
+    return heard
 
 
 def _passages(said: str, heard: str) -> Iterator[tuple[str, str]]:
-    if max(said.count(" "), heard.count(" ")) < 2 * _PASSAGE_WORDS:
-        yield said, heard
-        return
     reference, hypothesis = said.split(), heard.split()
     start = heard_start = 0
     for tag, low, high, heard_low, heard_high in Levenshtein.opcodes(reference, hypothesis).as_list():
@@ -65,11 +74,13 @@ def _improve(target: list[str], hypothesis: str, rewrites: list[Rewrite]) -> str
     if not usable or text.count(" ") > _LONGEST_PASSAGE:
         return hypothesis
     distance = Levenshtein.distance(target, text.split())
-    while distance:
+    trials = 0
+    while distance and trials < _MOST_TRIALS:
         best = text
         for old, new in usable:
             at = text.find(old)
-            while at >= 0 and distance:
+            while at >= 0 and distance and trials < _MOST_TRIALS:
+                trials += 1
                 candidate = text[:at] + new + text[at + len(old) :]
                 if (closer := Levenshtein.distance(target, candidate.split())) < distance:
                     best, distance = candidate, closer
@@ -86,10 +97,12 @@ def _compounds(reference: list[str], hypothesis: list[str], is_compound: IsCompo
         return []
     rewrites = []
     said_letters, heard_letters = "".join(reference), "".join(hypothesis)
-    for tag, said_at, heard_at in Levenshtein.editops(reference, hypothesis).as_list():
-        if tag != "insert" and (word := reference[said_at]) in heard_letters:
+    edits = list(Levenshtein.editops(reference, hypothesis))
+    for word in dict.fromkeys([reference[edit.src_pos] for edit in edits if edit.tag != "insert"]):
+        if word in heard_letters:
             rewrites += [(" ".join(parts), word) for parts in _splits(word, hypothesis) if is_compound(parts)]
-        if tag != "delete" and (word := hypothesis[heard_at]) in said_letters:
+    for word in dict.fromkeys([hypothesis[edit.dest_pos] for edit in edits if edit.tag != "delete"]):
+        if word in said_letters:
             rewrites += [(word, " ".join(parts)) for parts in _splits(word, reference) if is_compound(parts)]
     return rewrites
 

@@ -131,17 +131,12 @@ def _reconciler() -> Callable[[str, str, str, str, str], str]:
 
     def reword(reference: str, hypothesis: str, said: str, heard: str, language: str) -> str:
         if language == "en":
-            readings = (
-                english.other_readings(reference, hypothesis),
-                english.other_readings(hypothesis, reference),
-            )
-            return reconcile(said, heard, *readings, english.is_compound)
+            ours = english.other_readings(reference, said, hypothesis)
+            theirs = english.other_readings(hypothesis, heard, reference)
+            return reconcile(said, heard, ours, theirs, english.is_compound)
         if not is_unspaced(said):
             return heard
-        readings = (
-            multilingual.other_readings(reference, language),
-            multilingual.other_readings(hypothesis, language),
-        )
-        return reconcile(said, heard, *readings, multilingual.is_compound)
+        ours, theirs = (multilingual.other_readings(text, language) for text in (reference, hypothesis))
+        return reconcile(said, heard, ours, theirs, multilingual.is_compound)
 
     return reword

@@ -1,5 +1,7 @@
 """Drop notes about the audio, such as [noise] or (laughs), and keep speech that happens to be in brackets."""
 
+# ruff: noqa: SIM905 - word lists read better as prose
+
 import re
 
 _OPENER = re.compile(r"[\[<({*【]")
@@ -10,11 +12,12 @@ _WORD = re.compile(r"[^\W_]+")
 _SOUND = re.compile(
     r"(?:noise|music|silence|static|applause|laughter|inaudible|unintelligible|indistinct|crosstalk|audio|"
     r"speech|throat|footstep|language|sound|pause|breathe?|laugh|chuckle?|giggle?|cough|sneeze?|sigh|gasp|groan|"
-    r"grunt|sniff|sniffle?|clapp?|cheer|beep|buzz|bark|ring|knock|slamm?|click|chirp|chatter|whistle?|smack|"
-    r"humm?|typing|crying|singing|blowing|rustling|笑|笑声|笑聲|音乐|音樂|掌声|掌聲|噪音|咳嗽|拍手|音楽)(?:e?s|ing)?"
+    r"grunt|sniff|sniffle?|clapp?|cheer|beep|buzz|bark|ring|knock|slamm?|click|chirp|chatter|"
+    r"whistle?|smack|humm?|typing|crying|singing|blowing|rustling|笑|笑声|笑聲|音乐|音樂|掌声|掌聲|噪音|咳嗽|拍手|音楽)(?:e?s|ing)?"
 )
 _SOUND_DETAIL = frozenset(
-    "background upbeat soft gentle loud dramatic blank playing plays clears clearing door dog phone bell wind "
+    "background upbeat soft gentle loud dramatic blank playing plays "
+    "clears clearing door dog phone bell wind "
     "birds crowd audience people baby keyboard lip long short foreign speaking in heavy".split()
 )
 _NEVER_A_TAG = frozenset({"no", "not", "never", "yes"})

@@ -23,8 +23,8 @@ Parts = list[Readings]
 
 
 def read_token(token: str) -> Parts:
-    if token.isalpha():
-        return _word(token)
+    if (word := token.rstrip(".,?!")).isalpha():
+        return _word(word)
     parts = []
     for match in _PART.finditer(token):
         start = match.lastindex or 0
@@ -48,9 +48,13 @@ def _word(word: str) -> Parts:
         if stem != word and (said := " ".join(part[0] for part in _word(stem))):
             expanded = [f"{said} {meaning}" for meaning in meanings]
             if ending == "'s" and stem not in lexicon.TAKES_IS:
-                return [[lexicon.SPELLINGS.get(f"{stem}s", f"{said}s"), *expanded, f"{said} s"]]
+                return [[lexicon.SPELLINGS.get(f"{stem}s", f"{said}s"), *expanded, *_plain_possessive(said)]]
             return [expanded]
     return [[word.replace("'", ""), word.replace("'", " ")]]
+
+
+def _plain_possessive(stem: str) -> Readings:
+    return [f"{stem} s", stem] if stem.endswith("s") else [f"{stem} s"]
 
 
 def _hyphenated(written: str) -> Parts:
@@ -87,11 +91,21 @@ def _month(written: str) -> int:
 
 
 def _day_then_month(day: str, month: str) -> Parts:
-    return [numerals.day_first(MONTHS[_month(month) - 1], int(day))]
+    usual = numerals.day_first(MONTHS[_month(month) - 1], int(day))
+    return [usual + numerals.calendar_day(_month(month), int(day))]
 
 
 def _month_then_day(month: str, day: str) -> Parts:
-    return [numerals.calendar_day(_month(month), int(day))[:3] or [f"{month} {numerals.cardinal(int(day))}"]]
+    return [numerals.calendar_day(_month(month), int(day)) or [f"{month} {numerals.cardinal(int(day))}"]]
+
+
+def _price_range(symbol: str, low: str, high: str) -> Parts:
+    return [numerals.integer(low), ["to"], numerals.money(symbol, high, None)]
+
+
+def _height(feet: str, inches: str) -> Parts:
+    big, small = numerals.cardinal(int(feet)), numerals.cardinal(int(inches))
+    return [[f"{big}{unit} {small}{end}" for unit in (" foot", " feet", "") for end in ("", " inches")]]
 
 
 def _with_unit(number: str, unit: str) -> Parts:
@@ -102,6 +116,8 @@ def _with_unit(number: str, unit: str) -> Parts:
 _RULES: list[tuple[str, Callable[..., Parts]]] = [
     (rf"({MONTH})\.?{GLUE}{_DAY}(?![0-9:])", _month_then_day),
     (rf"{_DAY}{GLUE}({MONTH}){_END}", _day_then_month),
+    (rf"([$€£])({_INTEGER})-[$€£]?({_INTEGER})(?![0-9.,]*[0-9km{GLUE}])", _price_range),
+    (r"([1-9])'([0-9]{1,2})(?:\"|'')?(?![0-9])", _height),
     (rf"no\.{GLUE}", lambda: [["number", "no"]]),
     (
         rf"([$€£¥₹])({_NUMBER})(?:{GLUE}?({_SCALE}|k|m|bn?){_END})?",
@@ -116,7 +132,7 @@ _RULES: list[tuple[str, Callable[..., Parts]]] = [
         lambda *numbers: [numerals.mixed_fraction(*map(int, numbers))],
     ),
     (r"([0-9]{1,3})/([0-9]{1,3})(?![0-9/])", lambda top, bottom: [numerals.fraction(int(top), int(bottom))]),
-    (r"((?:[0-9]{1,3}[-.])*[0-9]{3}(?:-|(?<=\.[0-9]{3})\.)(?!.000)[0-9]{4})(?![0-9])", _groups),
+    (r"((?:[0-9]{1,3}[-.]){0,3}[0-9]{3}(?:-|(?<=\.[0-9]{3})\.)(?!.000)[0-9]{4})(?![0-9])", _groups),
     (r"([0-9]+(?:\.[0-9]+){2,})", _dotted),
     (
         rf"({_INTEGER})(?:st|nd|rd|th){_END}",
@@ -138,7 +154,7 @@ _RULES: list[tuple[str, Callable[..., Parts]]] = [
     (rf"(?<=\w)\.(?=(?:com|org|net|edu|gov|io|ai|co|uk|de){_END})", lambda: [["dot"]]),
     (rf"(?<=\w\w)\.(?={_LETTERS})", lambda: [["", "dot"]]),
     (
-        rf"((?:°[fc]|km/h|e\.g|i\.e){_END}|[&@%+=×÷¢#°±$€£¥₹]|^[<>](?![a-z]))",
+        rf"((?:°[fc]|km/h|e\.g|i\.e|o\.k){_END}|[&@%+=×÷¢#°±$€£¥₹]|^[<>](?![a-z]))",
         lambda symbol: [lexicon.SYMBOLS[symbol]],
     ),
     (rf"({_LETTERS}+(?:-{_LETTERS}+)+(?:'{_LETTERS}+)?)", _hyphenated),

@@ -14,10 +14,12 @@ def command(
         Literal["spoken", "whisper", "none"], typer.Option(help="How to even out formatting first.")
     ] = "spoken",
     language: Annotated[
-        str | None, typer.Option(metavar="CODE", help="The language of references that name none, such as de.")
+        str | None,
+        typer.Option(metavar="CODE", help="The language of references that name none, such as de."),
     ] = None,
     by: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Also give WER by this column of the references.")
+        list[str] | None,
+        typer.Option(metavar="COLUMN", help="Also give WER by this column of the references."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
 ) -> None:
