@@ -166,13 +166,13 @@ def fraction(top: int, bottom: int) -> Readings:
     readings = [f"{above}{link}{below}" for link in (" slash ", " ", " over ", " out of ")]
     if 0 < top < bottom:
         names = {2: ["half"], 4: ["quarter", "fourth"]}.get(bottom, [ordinal(below)])
-        starts, end = (["one ", "a ", ""], "") if top == 1 else ([f"{above} "], "s")
-        readings = [start + name + end for name in names for start in starts] + readings
+        starts, ends = (["one ", "a ", ""], [""]) if top == 1 else ([f"{above} "], ["s", ""])
+        readings = [start + name + end for name in names for start in starts for end in ends] + readings
     return readings + calendar_day(top, bottom) + calendar_day(bottom, top)
 
 
 def mixed_fraction(whole: int, top: int, bottom: int) -> Readings:
-    parts = sorted(fraction(top, bottom)[:2], key=lambda part: not part.startswith("a "))
+    parts = sorted(fraction(top, bottom)[:3], key=lambda part: not part.startswith("a "))
     readings = [f"{cardinal(whole)} and {part}" for part in parts]
     exact = bottom in (2, 4, 5, 8, 10)
     return readings + (number(str(whole + Decimal(top) / bottom))[:1] if exact else [])
