@@ -12,12 +12,13 @@ _HAN = "\u3005-\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323a
 _KANA = "\u3041-\u30ff\u31f0-\u31ff\uff66-\uff9f"
 _THAI_LAO_BURMESE_KHMER = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
 _UNSPACED = _HAN + _KANA + _THAI_LAO_BURMESE_KHMER
-_HAS_KANA = re.compile(f"[{_KANA}]")
-_HAS_HAN = re.compile(f"[{_HAN}]")
-_HAS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_UNIT = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
-_NON_LATIN_LETTER = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff\u2000-\u218f\ufb00-\ufb06\uff00-\uff5e]")
-_LETTER = re.compile(r"[^\W\d_]")
+# These wide ranges are slow to compile, so that waits until some text is not ASCII.
+_HAS_KANA = f"[{_KANA}]"
+_HAS_HAN = f"[{_HAN}]"
+_HAS_UNSPACED = f"[{_UNSPACED}]"
+_UNIT = rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+"
+_NON_LATIN_LETTER = r"[^\W\d\x00-\u036f\u1e00-\u1eff\u2000-\u218f\ufb00-\ufb06\uff00-\uff5e]"
+_LETTER = r"[^\W\d_]"
 
 _ALIASES = {
     alias: code
@@ -53,12 +54,12 @@ def choose_language(text: str, label: str | None) -> str:
         return code
     if text.isascii():
         return "en"
-    if _HAS_KANA.search(text):
+    if re.search(_HAS_KANA, text):
         return "ja"
-    if _HAS_HAN.search(text):
+    if re.search(_HAS_HAN, text):
         return "zh"
-    foreign = len(_NON_LATIN_LETTER.findall(text))
-    return OTHER if foreign and 3 * foreign > len(_LETTER.findall(text)) else "en"
+    foreign = len(re.findall(_NON_LATIN_LETTER, text))
+    return OTHER if foreign and 3 * foreign > len(re.findall(_LETTER, text)) else "en"
 
 
 def looks_foreign(text: str) -> bool:
@@ -71,12 +72,12 @@ def looks_foreign(text: str) -> bool:
 
 
 def is_unspaced(text: str) -> bool:
-    return not text.isascii() and _HAS_UNSPACED.search(text) is not None
+    return not text.isascii() and re.search(_HAS_UNSPACED, text) is not None
 
 
 def space_out(text: str) -> str:
     """Makes each character of an unspaced script a word. Latin words and numbers among them stay whole."""
-    return " ".join(_UNIT.findall(text))
+    return " ".join(re.findall(_UNIT, text))
 
 
 @lru_cache(maxsize=1024)

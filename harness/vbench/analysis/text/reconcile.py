@@ -99,19 +99,19 @@ def _compounds(reference: list[str], hypothesis: list[str], is_compound: IsCompo
     said_letters, heard_letters = "".join(reference), "".join(hypothesis)
     edits = list(Levenshtein.editops(reference, hypothesis))
     for word in dict.fromkeys([reference[edit.src_pos] for edit in edits if edit.tag != "insert"]):
-        if word in heard_letters:
+        if len(word) > 1 and word in heard_letters:
             rewrites += [(" ".join(parts), word) for parts in _splits(word, hypothesis) if is_compound(parts)]
     for word in dict.fromkeys([hypothesis[edit.dest_pos] for edit in edits if edit.tag != "delete"]):
-        if word in said_letters:
+        if len(word) > 1 and word in said_letters:
             rewrites += [(word, " ".join(parts)) for parts in _splits(word, reference) if is_compound(parts)]
     return rewrites
 
 
 def _splits(word: str, words: list[str]) -> Iterator[list[str]]:
-    for start, joined in enumerate(words):
-        end = start + 1
+    for start in [index for index, first in enumerate(words) if first != word and word.startswith(first)]:
+        joined, end = words[start], start + 1
         while joined != word and end < len(words) and word.startswith(joined):
             joined += words[end]
             end += 1
-        if joined == word and end - start > 1:
+        if joined == word:
             yield words[start:end]

@@ -56,7 +56,9 @@ def other_wordings(said: str) -> list[Rewrite]:
     for words in _THOUSANDS.findall(said) if "thousand " in said else ():
         if len(digits := whisper.english(words)) == 4 and digits.isdigit():
             rewrites += [(words, other) for other in integer(digits) if other != words]
-    return rewrites + [(f"{unit} {link}", link) for unit, link in _PRICE_RANGE.findall(said)]
+    if "dollars " in said or "euros " in said or "pounds " in said:
+        rewrites += [(f"{unit} {link}", link) for unit, link in _PRICE_RANGE.findall(said)]
+    return rewrites
 
 
 def _joins_number(before: str, after: list[str]) -> bool:

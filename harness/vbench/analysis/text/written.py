@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from itertools import pairwise
 
 from vbench.analysis.text import lexicon, numerals
 from vbench.analysis.text.numerals import MONTHS, Readings
@@ -28,8 +29,8 @@ def read_token(token: str) -> Parts:
     parts = []
     for match in _PART.finditer(token):
         start = match.lastindex or 0
-        count, read = _READERS[start]
-        parts += read(*match.groups()[start : start + count])
+        end, read = _READERS[start]
+        parts += read(*match.groups()[start:end])
     return parts
 
 
@@ -160,17 +161,7 @@ _RULES: list[tuple[str, Callable[..., Parts]]] = [
     (rf"({_LETTERS}+(?:-{_LETTERS}+)+(?:'{_LETTERS}+)?)", _hyphenated),
     (rf"('?{_LETTERS}+(?:'{_LETTERS}+)*)", _word),
 ]
-_PART = re.compile("|".join(f"({pattern})" for pattern, _ in _RULES))
-
-
-def _number_the_readers() -> dict[int, tuple[int, Callable[..., Parts]]]:
-    """From the number of each rule's outer group to how many groups it holds, and its reader."""
-    readers, start = {}, 1
-    for pattern, read in _RULES:
-        count = re.compile(pattern).groups
-        readers[start] = (count, read)
-        start += count + 1
-    return readers
-
-
-_READERS = _number_the_readers()
+_PART = re.compile("|".join(f"(?P<rule{index}>{pattern})" for index, (pattern, _) in enumerate(_RULES)))
+# Each rule's own groups lie between its outer group and the next rule's.
+_STARTS = [*sorted(_PART.groupindex.values()), _PART.groups + 1]
+_READERS = {start: (end - 1, read) for (start, end), (_, read) in zip(pairwise(_STARTS), _RULES, strict=True)}
