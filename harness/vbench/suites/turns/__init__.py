@@ -1,0 +1,3 @@
+from vbench.suites.turns.suite import SUITE
+
+__all__ = ["SUITE"]
