@@ -94,3 +94,20 @@ class Faulty:
         while self.fault == "flood":
             print("x" * 65536)
         return None
+
+
+class LeakyBrain:
+    """Leaks memory, a thread and a file with each reply, and writes down what it hears."""
+
+    def __init__(self, log):
+        self.log, self.kept = log, []
+
+    def reply(self, text):
+        self.kept += [b"x" * 2**20, open(os.devnull)]  # noqa: PTH123, SIM115
+        threading.Thread(target=time.sleep, args=[600], daemon=True).start()
+        if self.log == "-":
+            print(text)
+        else:
+            with open(self.log, "a") as log:  # noqa: PTH123
+                log.write(text.upper())
+        yield "Noted."

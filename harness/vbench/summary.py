@@ -40,6 +40,8 @@ class Summary:
     run: Run | None = field(default=None, repr=False)
 
     def rows(self, stack: str, metric: Metric) -> Sequence[Row]:
+        if metric.kind != "accuracy" and self.run and self.run.header.other_machines:
+            return []
         rows = self.tables[stack].get(metric.name.partition(".")[0], {}).get(metric.rows, [])
         if metric.where is None:
             return rows
@@ -203,6 +205,8 @@ def why_not_comparable(first: Header, second: Header, metric: Metric) -> str | N
         return "they differ in clips, conditions, options, shard or seed"
     if first.settings.normalizer != second.settings.normalizer:
         return f"they use the normalisers {first.settings.normalizer} and {second.settings.normalizer}"
-    if metric.kind != "accuracy" and first.machine != second.machine:
+    if metric.kind != "accuracy" and (
+        first.machine != second.machine or first.other_machines or second.other_machines
+    ):
         return "they ran on different machines"
     return None

@@ -2,9 +2,11 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from vbench.results.run import Run
     from vbench.summary import Summary
 
 
@@ -20,3 +22,13 @@ def show_summary(summary: "Summary", as_json: bool) -> None:
         from vbench.report.terminal import print_summary
 
         print_summary(summary)
+
+
+def report_run(run: "Run", as_json: bool, by: Sequence[str] = ()) -> None:
+    from vbench.report.page import write_report
+    from vbench.summary import summarize
+
+    summary = summarize(run, by)
+    write_report(summary, run.report_path)
+    show_summary(summary, as_json)
+    say(f"Report: {run.report_path}")

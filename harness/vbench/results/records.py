@@ -42,6 +42,8 @@ class Header(Record):
     vbench: str
     created: str
     machine: Machine
+    # Where parts of a merged run came from. Time and memory are then left unmeasured.
+    other_machines: list[Machine] = []
     settings: Settings
     suites: dict[str, SuiteRecord]
     # The first is the baseline.

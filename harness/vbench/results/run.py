@@ -42,8 +42,11 @@ class Run:
     def status(self, stack: str) -> Status:
         if self.errors(stack):
             return "failed"
+        return "ok" if self.played_all(stack) else "incomplete"
+
+    def played_all(self, stack: str) -> bool:
         played = sum(o.stack == stack and not o.cold for o in self.observations)
-        return "ok" if played >= sum(suite.trials for suite in self.header.suites.values()) else "incomplete"
+        return played >= sum(suite.trials for suite in self.header.suites.values())
 
     def audio_path(self, name: str | None) -> Path | None:
         """The stored file that an observation names, if it is there."""

@@ -4,7 +4,7 @@ import os
 import signal
 import subprocess
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import psutil
@@ -37,6 +37,8 @@ class Child:
         )
         self._tail = b""
         self.output_bytes = 0
+        # Given each block of output as it comes.
+        self.on_output: Callable[[bytes], object] = len
         self._drain = threading.Thread(target=self._keep_tail, name="log", daemon=True)
         self._drain.start()
 
@@ -45,6 +47,7 @@ class Child:
             with output:
                 while block := os.read(output.fileno(), 65536):
                     self.output_bytes += len(block)
+                    self.on_output(block)
                     self._tail = (self._tail + block)[-LOG_TAIL_BYTES:]
 
     @property

@@ -60,10 +60,11 @@ class Worker:
         self.ready = ready
         self.meter = Meter()
         self.torch_imported = False
+        self.timeout_s = ready.stack.timeout_s
         self.process: Child | None = None
         self.server: Child | None = None
         self._channel: Channel | None = None
-        self._timeout_s = self._deadline = 0.0
+        self._allowed_s = self._deadline = 0.0
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -138,7 +139,7 @@ class Worker:
         """Runs `vbench.worker.jobs.<job>`. `extra_s` is how long the job takes by its nature."""
         span = self.meter.open_span()
         try:
-            with self._waiting(self.ready.stack.timeout_s + extra_s) as channel:
+            with self._waiting(self.timeout_s + extra_s) as channel:
                 channel.send({"job": job, "request": request}, arrays)
                 answer, arrays = channel.receive()
                 self._check_output()
@@ -156,7 +157,7 @@ class Worker:
     def _waiting(self, timeout_s: float) -> Iterator[Channel]:
         if self._channel is None or self.process is None:
             raise RuntimeError("the worker has not been started")
-        self._timeout_s, self._deadline = timeout_s, time.monotonic() + timeout_s
+        self._allowed_s, self._deadline = timeout_s, time.monotonic() + timeout_s
         self.process.output_bytes = 0
         try:
             yield self._channel
@@ -175,7 +176,7 @@ class Worker:
         if self.process and time.monotonic() > self._deadline:
             self.process.signal(signal.SIGUSR1)
             time.sleep(_CHECK_INTERVAL_S)
-            message = f"the worker hung for {self._timeout_s:.0f} s; if it is only slow, raise timeout_s"
+            message = f"the worker hung for {self._allowed_s:.0f} s; if it is only slow, raise timeout_s"
             raise StackFailure(message, fatal=True)
 
     def log(self) -> str:

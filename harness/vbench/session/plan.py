@@ -148,7 +148,7 @@ def make_plan(order: Order) -> Planned:
         order.by, ({"speaker": trial.clip and trial.clip.speaker, **trial.groups} for trial in trials)
     )
     for stack in stacks:
-        for suite in suites:
-            suite.check(stack)
+        for each in planned.suites:
+            each.suite.check(stack, each.request)
         check_stack(stack, planned.tables)
     return planned

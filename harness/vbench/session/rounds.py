@@ -33,6 +33,9 @@ class Player:
     _failures: int = 0
     _fatal_trials: set[str] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        self._suite = type(self.planned.suite)()
+
     def play_round(self, number: int, trials: Sequence[Trial], warm_ups: Sequence[Trial]) -> int:
         """Returns how many trials were left unplayed."""
         waiting = deque(trials)
@@ -60,10 +63,13 @@ class Player:
             for trial in warm_ups:
                 measured = self._play(worker, process, trial, cold=True)
                 failures_seen |= measured is None
-                if measured and self.planned.suite.warmed(measured):
+                if measured and self._suite.warmed(measured):
                     break
             while waiting and not self.given_up:
-                failures_seen |= self._play(worker, process, waiting.popleft(), cold=False) is None
+                measured = self._play(worker, process, waiting.popleft(), cold=False)
+                failures_seen |= measured is None
+                if measured and measured.restart:
+                    break
         except StackFailure as failure:
             process.error = str(failure)
             self._deaths += 1
@@ -91,8 +97,9 @@ class Player:
             cold=cold,
             given=dict(trial.given),
         )
+        play = self._suite.warm_up if cold else self._suite.measure
         try:
-            measured = self.planned.suite.measure(worker, trial, self.planned.request)
+            measured = play(worker, trial, self.planned.request)
         except StackFailure as failure:
             observation.error = str(failure)
             self._record(observation)

@@ -29,7 +29,7 @@ class Interrupted(KeyboardInterrupt):
         super().__init__(f"Stopped. To go on, repeat the command with: --out {folder} --resume")
 
 
-def _new_folder() -> Path:
+def new_run_folder() -> Path:
     stamp = datetime.now().strftime("%Y-%m-%d-%H%M%S")
     names = (stamp if number == 1 else f"{stamp}-{number}" for number in count(1))
     return next(RUNS_FOLDER / name for name in names if not (RUNS_FOLDER / name).exists())
@@ -122,10 +122,12 @@ def measure(order: Order, say: Callable[[str], None]) -> Run:
     if order.out and not resuming:
         check_unused(order.out)
     planned = make_plan(order)
+    for note in dict.fromkeys(note for suite in planned.suites for note in suite.plan.notes):
+        say(note)
     ready = {stack.name: prepare_stack(stack, planned.tables, say) for stack in planned.stacks}
     redactor = Redactor(*(stack.definition for stack in planned.stacks))
     header = _header(planned, ready, redactor)
-    folder = order.out or _new_folder()
+    folder = order.out or new_run_folder()
     with closing(RunWriter(folder, redactor)) as writer:
         if resuming:
             _check_same_run(load_run(folder).header, header, folder)

@@ -49,6 +49,8 @@ class Plan:
     clips: str
     digest: str
     public: bool
+    # What the user should know about the input.
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,8 @@ class Measured:
     usage: Usage | None
     # By role: samples and their rate.
     audio: Mapping[str, tuple[Audio, int]] = field(default_factory=dict)
+    # The suite itself broke the worker, and wants a fresh one.
+    restart: bool = False
 
 
 def digest_of(*parts: Any) -> str:
@@ -64,7 +68,10 @@ def digest_of(*parts: Any) -> str:
 
 
 class Suite(ABC):
-    """A module in this package that defines `SUITE` is a suite, named after the module."""
+    """A module in this package that defines `SUITE` is a suite, named after the module.
+
+    Each stack is measured by an instance of its own, which may keep state from trial to trial.
+    """
 
     name: ClassVar[str]
     description: ClassVar[str]
@@ -77,7 +84,7 @@ class Suite(ABC):
     # Set by `--option KEY=VALUE`.
     Options: ClassVar[type[Record]] = Record
 
-    def check(self, stack: "Stack") -> None:
+    def check(self, stack: "Stack", request: Request) -> None:
         """Raises UserError if this suite cannot measure the stack."""
         if "agent" in stack.components and self.tables != PIPELINE:
             raise UserError(f"{stack.name} is a whole agent, and the {self.name} suite measures components.")
@@ -93,6 +100,10 @@ class Suite(ABC):
     @abstractmethod
     def derive(self, observations: Sequence[Observation], header: Header) -> list[dict[str, Any]]:
         """The metrics' columns: one row for each observation of one stack, failed ones included."""
+
+    def warm_up(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
+        """Plays one trial to a worker that has just loaded."""
+        return self.measure(worker, trial, request)
 
     def warmed(self, measured: Measured) -> bool:
         """Whether this warm-up trial made every model do its first, slow call."""

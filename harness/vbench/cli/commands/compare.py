@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from vbench.cli.exits import INTERRUPTED, STACK_FAILED
-from vbench.cli.output import say, show_summary
+from vbench.cli.output import report_run, say
 
 Several = list[str] | None
 
@@ -54,7 +54,6 @@ def command(
     """
     from vbench.session.plan import Order
     from vbench.session.session import Interrupted, measure
-    from vbench.summary import summarize
 
     order = Order(
         stacks=stacks or (),
@@ -79,12 +78,6 @@ def command(
     except Interrupted as stop:
         say(str(stop))
         raise Exit(INTERRUPTED) from None
-
-    from vbench.report.page import write_report
-
-    summary = summarize(run)
-    write_report(summary, run.report_path)
-    show_summary(summary, as_json)
-    say(f"Report: {run.report_path}")
-    if any(status != "ok" for status in summary.status.values()):
+    report_run(run, as_json)
+    if any(run.status(stack) != "ok" for stack in run.header.stacks):
         raise Exit(STACK_FAILED)

@@ -56,4 +56,5 @@ def plan_clips(request: Request, *, need_speech_end: bool, default_limit: int | 
         clips=" + ".join(clip_set.name for clip_set in sets),
         digest=digest_of([s.digest for s in sets], [c.digest for c in request.conditions]),
         public=all(clip_set.public for clip_set in sets),
+        notes=[f"{clip_set.name}: {note}" for clip_set in sets for note in clip_set.notes],
     )

@@ -1,6 +1,6 @@
 """The harness's side of the worker jobs that several suites use."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from vbench.suites.suite import Measured, Request, Trial
 from vbench.worker.settings import RATE, Audio
@@ -21,11 +21,14 @@ def render_trial(trial: Trial, request: Request, tail_s: float = TAIL_S) -> tupl
     return render(trial.clip, trial.condition, request.settings.seed, tail_s)
 
 
-def play_turn(worker: "Worker", trial: Trial, request: Request) -> Measured:
-    """Replays one clip through the voice loop. What is seen has the shape of `Replayed`."""
+def play_turn(worker: "Worker", trial: Trial, request: Request, job: str = "turn", **more: Any) -> Measured:
+    """Replays one clip through the voice loop. What is seen has the shape of `Replayed`.
+
+    Another `job` builds on the turn job, and is sent `more` as well.
+    """
     clip, tail = render_trial(trial, request)
-    job = {"speech_end": trial.given["speech_end"], "realtime": request.settings.realtime}
-    reply = worker.call("turn", job, {"clip": clip, "tail": tail}, extra_s=len(clip) / RATE)
+    message = {"speech_end": trial.given["speech_end"], "realtime": request.settings.realtime}
+    reply = worker.call(job, message | more, {"clip": clip, "tail": tail}, extra_s=len(clip) / RATE)
     rate = reply.result.pop("reply_rate")
     audio = {"heard": (clip, RATE)} | ({"reply": (reply.arrays["reply"], rate)} if rate else {})
     return Measured(reply.result, reply.usage, audio)

@@ -1,0 +1,3 @@
+from vbench.suites.soak.suite import SoakSuite
+
+SUITE = SoakSuite()
