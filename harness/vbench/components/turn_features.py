@@ -1,23 +1,27 @@
-"""Whisper's 80-bin log-mel features, in NumPy alone."""
+"""Smart Turn's input, in NumPy alone: Whisper's 80-bin log-mel of a turn's last 8 s."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from vbench.worker.settings import RATE, Audio
 
+HEARD = 8 * RATE
 BINS = 80
 WINDOW = 400
 HOP = 160
 
 
-class LogMel:
+class TurnFeatures:
     def __init__(self) -> None:
         self._taper = np.hanning(WINDOW + 1)[:-1].astype(np.float32)
         self._filters = _slaney_filters()
 
     def __call__(self, audio: Audio) -> Audio:
         """An array of BINS rows, with a column for every HOP samples."""
-        frames = sliding_window_view(np.pad(audio, WINDOW // 2, mode="reflect"), WINDOW)[::HOP][:-1]
+        recent = audio[-HEARD:]
+        padded = np.pad(recent, (HEARD - len(recent), 0))
+        scaled = (padded - padded.mean()) / np.sqrt(padded.var() + 1e-7)
+        frames = sliding_window_view(np.pad(scaled, WINDOW // 2, mode="reflect"), WINDOW)[::HOP][:-1]
         spectrum = np.fft.rfft(frames * self._taper)
         power = np.ascontiguousarray((spectrum.real**2 + spectrum.imag**2).T)
         # A matrix product would wake BLAS threads, which go on spinning while the model runs.
