@@ -37,7 +37,7 @@ class Outcomes:
 
 
 def _processed_at(frame: Floats, vad_s: Floats) -> Floats:
-    """When the VAD is done with a frame, counted from 1. One slower than real time falls ever further behind."""
+    """When the VAD is done with a frame, counted from 1. If slower than real time, it falls behind."""
     return np.maximum(frame * FRAME_S + vad_s, FRAME_S + frame * vad_s)
 
 
@@ -59,7 +59,7 @@ class _Pauses:
         self.vad_s = np.repeat([turn.vad_s for turn in turns], sizes)
         self.speech_end = np.array([turn.speech_end for turn in turns])
         self.finished = np.array([turn.finished for turn in turns])
-        # It is the measured stack's, or else any policy could do well on unfinished turns by timing out sooner.
+        # Fixed for the whole sweep, or a policy could do well on unfinished turns by timing out sooner.
         self.hold = np.array([frames_in(turn.policy.max_wait_ms) for turn in turns])
 
     def outcomes(self, policies: Sequence[Policy]) -> Iterator[Outcomes]:

@@ -76,8 +76,8 @@ class TurnsSuite(Suite):
         *cost_metrics("turns"),
     )
 
-    def check(self, stack: "Stack") -> None:
-        super().check(stack)
+    def check(self, stack: "Stack", request: Request) -> None:
+        super().check(stack, request)
         if stack.loop.ends_by == "push-to-talk":
             raise UserError(
                 f"{stack.name} is push-to-talk, so it never decides that a turn has ended. "
