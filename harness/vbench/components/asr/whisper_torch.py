@@ -10,6 +10,7 @@ from transformers import (
     WhisperForConditionalGeneration,
     WhisperTokenizer,
 )
+from transformers.utils import logging
 
 from vbench.components.options import one_of
 from vbench.components.torch_device import pick_device, synchronize, torch_facts
@@ -35,6 +36,8 @@ class WhisperTorch:
         dtype: Literal["auto", "float16", "bfloat16", "float32"] = "auto",
         language: str | None = "en",
     ) -> None:
+        # Otherwise each speculative step prints a warning, inside the timing.
+        logging.set_verbosity_error()
         self._device = pick_device(device)
         automatic = "float32" if self._device.type == "cpu" else "float16"
         self._dtype = getattr(torch, automatic if dtype == "auto" else dtype)

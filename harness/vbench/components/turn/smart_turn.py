@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from vbench.components.turn_features import TurnFeatures
 from vbench.components.model_files import model_file
 from vbench.components.onnx_runtime import cpu_session, session_facts
+from vbench.components.turn_features import TurnFeatures
 from vbench.worker.settings import Audio
 
 NEEDS = {"requires": ["onnxruntime>=1.20,<2"], "models": {"model": ["{file}"]}}
