@@ -11,13 +11,14 @@ from vbench.analysis.student import critical
 
 SEED = 0
 RESAMPLES = 2000
-# Resampled values held at once.
-_BATCH = 500_000
+# These bound the cost of a bootstrap, however many rows there are.
+_MOST_UNITS = 300
+_MOST_RUNS = 300
 # A resample's percentile is averaged over this many standard errors of rank on each side.
 _WINDOW = 2
 # Rounds differ by chance even without drift, so allowing for it widens every interval somewhat. The turns'
 # own part is trimmed to make up for that; benchmarks/coverage.py checks the result with and without drift.
-_TRIM = 0.9
+_TRIM = 0.92
 # One stack's median follows its middle round, which strays this much further than the mean of three.
 _MIDDLE_ROUND = 1.16
 
@@ -81,27 +82,32 @@ def _shifts(before: Floats, after: Floats, share: float) -> Floats:
 def _resampled_differences(
     baseline: Sample, candidate: Sample, share: float, random: np.random.Generator
 ) -> Floats:
-    units, batch = baseline.units, max(_BATCH // len(baseline), 1)
-    draws = []
-    for done in range(0, RESAMPLES, batch):
-        count = min(batch, RESAMPLES - done)
-        picks = random.integers(units, size=(count, units)) + units * np.arange(count)[:, None]
-        copies = np.bincount(picks.ravel(), minlength=count * units).reshape(count, units)
-        before, after = (
-            _smoothed(sample.columns[0], copies, baseline.clusters, share) for sample in (baseline, candidate)
-        )
-        draws.append(after - before)
-    return np.concatenate(draws)
+    # Bundles of independent units are independent too, and far quicker to resample.
+    units = min(baseline.units, _MOST_UNITS)
+    bundles = random.permutation(baseline.units)[baseline.clusters] % units
+    picks = random.integers(units, size=(RESAMPLES, units)) + units * np.arange(RESAMPLES)[:, None]
+    copies = np.bincount(picks.ravel(), minlength=picks.size).reshape(picks.shape).astype(np.float64)
+    before, after = (_smoothed(sample.columns[0], copies, bundles, share) for sample in (baseline, candidate))
+    return after - before
 
 
-def _smoothed(values: Floats, copies: Codes, clusters: Codes, share: float) -> Floats:
+def _smoothed(values: Floats, copies: Floats, bundles: Codes, share: float) -> Floats:
     """Each resample's percentile, averaged over nearby ranks: a single rank makes the bootstrap too wide."""
-    order = values.argsort()
-    ranks = copies[:, clusters[order]].cumsum(axis=1)
-    width = max(min(_WINDOW * sqrt(share * (1 - share) / len(values)), share, 1 - share), 1e-9)
+    n, order = len(values), values.argsort()
+    ordered, bundles = values[order], bundles[order]
+    width = max(min(_WINDOW * sqrt(share * (1 - share) / n), share, 1 - share), 1e-9)
+    # Where there are very many values, runs of neighbours stand in for them, most finely near the percentile.
+    ends = np.arange(n)
+    if n > _MOST_RUNS:
+        offsets = np.linspace(-1, 1, _MOST_RUNS) ** 3
+        ends = np.unique(np.clip(np.round((share + offsets) * (n - 1)), 0, n - 1)).astype(np.intp)
+    runs = ends.searchsorted(np.arange(n))
+    members = np.zeros((copies.shape[1], len(ends)))
+    np.add.at(members, (bundles, runs), 1)
+    ranks = copies @ members.cumsum(axis=1)
     passed = np.clip((ranks / ranks[:, -1:] - (share - width)) / (2 * width), 0, 1)
-    ordered = values[order]
-    smoothed: Floats = ordered[-1] - passed[:, :-1] @ np.diff(ordered)
+    levels = np.bincount(runs, ordered) / np.bincount(runs)
+    smoothed: Floats = levels[-1] - passed[:, :-1] @ np.diff(levels)
     return smoothed
 
 

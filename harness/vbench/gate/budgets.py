@@ -62,7 +62,7 @@ def read_budgets(path: Path) -> Budgets:
         if key in given:
             raise UserError(f"{where} is given twice. Keep one.")
         given[key] = _setting(key, value, where)
-    if not given:
+    if not any(given.values()):
         raise UserError(f"{path} holds no budgets. Add a [max] table, or leave out --budgets.")
     return Budgets(**given)
 

@@ -15,6 +15,10 @@ from vbench.summary import Summary, summarize, why_not_comparable
 _NOTHING_TO_GATE = (
     "Only the stack's health was checked. Add --baseline, --budgets or --max to gate its figures."
 )
+_MEASURED_APART = (
+    "The baseline was measured at another time, so a change in the machine's load would look like a change "
+    "in speed. One run of both stacks avoids that."
+)
 
 
 def evaluate(
@@ -35,6 +39,8 @@ def evaluate(
     notices = notes(summary)
     if baseline:
         checks += _against_stored(run, summary, baseline)
+        if any(check.change and summary.metrics[check.subject].kind == "time" for check in checks):
+            notices.append(_MEASURED_APART)
         notices += [f"In the baseline run: {warning}" for warning in disturbances(baseline)]
     elif len(stacks) > 1:
         checks += regressions.judge(
