@@ -1,4 +1,5 @@
 import sys
+from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
@@ -68,11 +69,7 @@ def test_a_timed_soak_recovers_from_a_kill_and_a_freeze(vbench, tmp_path):
     turns = turns_of(tmp_path / "run", "s", "soak")
     assert [turn["turn"] for turn in turns] == list(range(8))
     assert figures["faults"] == figures["turns_lost"] == 2
-    recoveries = {
-        turn["fault"]: after["recovery_s"]
-        for turn, after in zip(turns, turns[1:], strict=False)
-        if turn["fault"]
-    }
+    recoveries = {turn["fault"]: after["recovery_s"] for turn, after in pairwise(turns) if turn["fault"]}
     assert recoveries["kill"] > 0
     assert recoveries["freeze"] > 2
 

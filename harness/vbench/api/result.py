@@ -35,7 +35,8 @@ class Sound:
 
         wav = io.BytesIO()
         soundfile.write(wav, self.samples, self.rate, format="WAV")
-        return f'<audio controls src="data:audio/wav;base64,{base64.b64encode(wav.getvalue()).decode()}"></audio>'
+        encoded = base64.b64encode(wav.getvalue()).decode()
+        return f'<audio controls src="data:audio/wav;base64,{encoded}"></audio>'
 
 
 def _png(figure: "Figure") -> bytes:

@@ -44,7 +44,7 @@ def _environment(ready: ReadyStack) -> dict[str, str]:
     env = {name: value for name, value in os.environ.items() if name not in _HARNESS_ONLY}
     env |= {"PYTHONUNBUFFERED": "1", "PATH": os.pathsep.join([str(ready.python.parent), env.get("PATH", "")])}
     # Built-in components have had their models fetched; a user's own may fetch for themselves.
-    if all(component.target.startswith("vbench.") for component in ready.components.values()):
+    if all(c.target.startswith("vbench.") and "file" not in c.options for c in ready.components.values()):
         env["HF_HUB_OFFLINE"] = "1"
     return env | dict(ready.stack.env)
 

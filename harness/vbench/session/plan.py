@@ -144,9 +144,7 @@ def make_plan(order: Order) -> Planned:
         settings,
     )
     trials = (trial for suite in planned.suites for trial in suite.plan.trials)
-    check_groups(
-        order.by, ({"speaker": trial.clip and trial.clip.speaker, **trial.groups} for trial in trials)
-    )
+    check_groups(order.by, ({"speaker": trial.speaker, **trial.groups} for trial in trials))
     for stack in stacks:
         for each in planned.suites:
             each.suite.check(stack, each.request)

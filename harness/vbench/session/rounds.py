@@ -75,7 +75,7 @@ class Player:
             self._deaths += 1
             self.given_up = running is None or self._deaths >= MOST_DEATHS
         finally:
-            process.running = running and worker.meter.close_span(running)
+            process.running = worker.meter.close_span(running) if running else None
             life = worker.meter.close_span(whole)
             process.disturbances = watch.finish(life.cpu_s + (life.server_cpu_s or 0))
             worker.close(gently=not waiting and not process.error)
@@ -89,8 +89,8 @@ class Player:
             stack=process.stack,
             suite=process.suite,
             trial=trial.id,
-            clip=trial.clip and trial.clip.id,
-            speaker=trial.clip and trial.clip.speaker,
+            clip=trial.clip.id if trial.clip else None,
+            speaker=trial.speaker,
             groups=dict(trial.groups),
             process=process.id,
             round=process.round,

@@ -38,9 +38,9 @@ def _probe_audio(name: str, request: Request) -> Audio:
     sounds = {noise.name: noise.audio for condition in request.conditions for noise, _ in condition.noises}
     if name == "silence":
         return np.zeros(PROBE_S * RATE, np.float32)
-    hiss = np.random.default_rng(request.settings.seed).normal(size=PROBE_S * RATE)
+    hiss = np.random.default_rng(request.settings.seed).standard_normal(PROBE_S * RATE, np.float32)
     sound = np.resize(sounds.get(name, hiss), PROBE_S * RATE)
-    return (sound * PROBE_LEVEL / (np.sqrt(np.mean(np.square(sound))) or 1)).astype(np.float32)
+    return sound * np.float32(PROBE_LEVEL / (np.sqrt(np.mean(np.square(sound))) or 1))
 
 
 class AsrSuite(Suite):

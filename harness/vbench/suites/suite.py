@@ -42,6 +42,10 @@ class Trial:
     # Stored with the observation even if the trial fails, so that a failure still counts against the stack.
     given: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def speaker(self) -> str | None:
+        return self.clip.speaker if self.clip else None
+
 
 @dataclass(frozen=True)
 class Plan:

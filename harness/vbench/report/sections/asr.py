@@ -59,10 +59,10 @@ def _against_speed(summary: Summary) -> "Figure | None":
     legend = _legend(summary)
     figure, axes = new_plot("WER against speed", "Speed, times real time", "WER, %", legend=legend)
     for stack, (speed, wer) in points.items():
-        spread = {"xerr": _whiskers([speed]), "yerr": _whiskers([wer], 100)}
+        spread = _whiskers([wer], 100), _whiskers([speed])
         axes.errorbar(
-            [speed.value or 0], [100 * (wer.value or 0)], fmt="o", color=legend[stack], lw=1, **spread
-        )  # type: ignore[arg-type]
+            [speed.value or 0], [100 * (wer.value or 0)], *spread, fmt="o", color=legend[stack], lw=1
+        )
     axes.set_xlim(0, 1.05 * axes.get_xlim()[1])
     axes.set_ylim(0, 1.05 * axes.get_ylim()[1])
     return figure

@@ -37,9 +37,8 @@ def describe(summary: Summary, stack: str) -> list[str]:
         return [f"{stack} played {count(len(rows), 'turn')}, too few to show growth. Raise --limit."]
     state = "keeps growing" if any(growth(rows)) else "shows no steady growth"
     spread = f" ({interval(slope, 'MiB/h')})" if slope.low is not None else ""
-    sentences = [
-        f"Over {count(len(rows), 'turn')}, {stack} {state}: {quantity(slope.value, 'MiB', True)} an hour{spread}."
-    ]
+    rate = quantity(slope.value, "MiB", signed=True)
+    sentences = [f"Over {count(len(rows), 'turn')}, {stack} {state}: {rate} an hour{spread}."]
     if (recovery := own["soak.recovery_s"]).value is not None:
         sentences.append(
             f"It came back from {count(recovery.n, 'fault')} in {quantity(recovery.value, 's')} on average."

@@ -65,7 +65,8 @@ def _stages(turn: Replayed, speech_end: float, first_chunk: float, first_audio: 
     own = {event.name: event for event in reversed(turn.events) if event.reply == chunks[-1].reply}
     if not {"commit", "transcript", "sentence"} <= own.keys():
         return {}
-    commit = own["commit"]
+    # An agent that commits only once its transcript is in says when it "decided".
+    commit = own.get("decided", own["commit"])
 
     def spent(event: Event) -> float:
         # Work done ahead of the commit, by speculation, cost the listener nothing.
