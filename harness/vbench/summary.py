@@ -140,7 +140,8 @@ def _suite_tables(run: Run, stack: str, suite: str) -> dict[str, Sequence[Row]]:
             | row
             for o, row in zip(observations, derived, strict=True)
         ]
-    return tables
+    warm, parts = zip((o for o in own if not o.cold), tables["trials"], strict=True), find_suite(suite).parts
+    return tables | {"parts": [{**row, **part} for o, row in warm for part in parts(o)]}
 
 
 def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
@@ -159,7 +160,7 @@ def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
         for suite in suites
         for column in (*suite.breakdowns, *by)
         for metric in suite.metrics
-        if metric.headline and metric.rows == "trials"
+        if metric.headline and metric.rows in ("trials", "parts")
         for part in summary.by(metric, column)
     }
     return replace(summary, metrics={**summary.metrics, **grouped})

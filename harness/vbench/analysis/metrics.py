@@ -81,7 +81,7 @@ class Metric:
     relative_margin: float = 0.0
     # Headline metrics make the terminal table, and gates check them for regressions.
     headline: bool = False
-    rows: Literal["trials", "cold", "processes"] = "trials"
+    rows: Literal["trials", "parts", "cold", "processes"] = "trials"
     # A budget that every gate applies, for what must never happen.
     ceiling: float | None = None
     # A column and a value: only such rows count.

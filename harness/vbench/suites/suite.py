@@ -113,6 +113,10 @@ class Suite(ABC):
         """Whether this warm-up trial made every model do its first, slow call."""
         return True
 
+    def parts(self, observation: Observation) -> list[dict[str, Any]]:
+        """Rows for the things inside one trial, such as its pauses. Each has a `trial` of its own."""
+        return []
+
     def findings(self, rows: Mapping[str, Sequence[Row]], header: Header) -> list[str]:
         """Sentences that name what went wrong, given each stack's rows."""
         return []
