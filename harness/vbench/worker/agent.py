@@ -15,7 +15,10 @@ class Output(Protocol):
         """Stops the speaker, and drops what is queued."""
 
     def event(self, name: str, **fields: Any) -> None:
-        """Notes that something has just happened, such as "commit", or "transcript" with its `text`."""
+        """Notes that something has just happened, such as "commit", or "transcript" with its `text`.
+
+        `at` dates it earlier, `since` is when the work began, and `reply` numbers the reply it belongs to.
+        """
 
     def fail(self, error: BaseException) -> None:
         """Fails this turn, from a thread on which raising would reach nobody."""
@@ -31,8 +34,10 @@ class Output(Protocol):
 
 
 class Agent(Protocol):
+    """Built once a process. It may have a `busy` attribute, true while a reply or transcript is to come."""
+
     def start(self, output: Output) -> None:
-        """Begins a conversation. The clock starts when this returns."""
+        """Begins a conversation. The clock starts when this returns; earlier output is dropped."""
 
     def hear(self, frame: Audio) -> None:
         """Takes 512 samples at 16 kHz, as a microphone finishes capturing them."""

@@ -1,9 +1,15 @@
 """Replays one person's turn, and notes what the agent does about it."""
 
+from typing import Any, Self
+
+import numpy as np
+
+from vbench.worker.agent import Agent
+from vbench.worker.audibility import LOOKAHEAD_S, onset
 from vbench.worker.channel import Arrays, Message
 from vbench.worker.replay import Replay, clip_frames
 from vbench.worker.rig import Rig
-from vbench.worker.settings import FRAME_S
+from vbench.worker.settings import FRAME_S, Audio
 
 # Accelerators slow down when idle, so the second before the reply is always played in real time.
 LEAD_S = 1.0
@@ -12,7 +18,11 @@ NOTICE_S = 1.0
 PATIENCE_S = 12.0
 # A whole agent does not say when it has finished; this much quiet stands for it.
 QUIET_S = 1.0
+# After talking over the speaker, it has this long to deal with the rest of the turn.
 SECOND_REPLY_S = 5.0
+# One that paces its audio may never fall quiet, as with background music.
+LONGEST_WAIT_S = 30.0
+_BLOCK_S = 0.25
 
 
 class TurnReplay(Replay):
@@ -29,10 +39,7 @@ class TurnReplay(Replay):
     def _over(self, speech_end: float) -> bool:
         waited = self.heard - speech_end
         if self.loop is None:
-            loud_at = self.speaker.last_loud_arrival
-            if loud_at is None:
-                return waited > PATIENCE_S
-            return self.now() - loud_at > QUIET_S and (loud_at > speech_end or waited > SECOND_REPLY_S)
+            return waited > LONGEST_WAIT_S
         with self.loop.lock:
             if self.loop.busy:
                 return False
@@ -42,7 +49,58 @@ class TurnReplay(Replay):
             return waited > NOTICE_S or any(event["heard"] >= speech_end for event in self.named("commit"))
 
 
+class WholeAgentTurn(TurnReplay):
+    """Tells from an agent's sound when it has finished. Silence, faint noise and clicks are no reply."""
+
+    def __init__(self, agent: Agent) -> None:
+        super().__init__(agent)
+        self._started = False
+        self._recent: Audio = np.zeros(0, np.float32)
+        # When audible sound first and last arrived.
+        self._sounded: tuple[float, float] | None = None
+
+    def __enter__(self) -> Self:
+        # Audio from before the clock starts would sit in the speaker's queue, and delay the reply.
+        self._open = False
+        super().__enter__()
+        self._started = self._open = True
+        return self
+
+    def now(self) -> float:
+        return super().now() if self._started else 0.0
+
+    def event(self, name: str, *, at: float | None = None, **fields: Any) -> None:
+        if at is None:
+            super().event(name, **fields)
+        elif self._open:
+            known = {key: fields.get(key) for key in ("text", "value", "since", "reply")}
+            self.events.append({"name": name, "at": at, "heard": self.heard, **known})
+
+    def play(self, chunk: Audio, sample_rate: int) -> None:
+        super().play(chunk, sample_rate)
+        if not self._open:
+            return
+        now, overlap, block = self.now(), round(LOOKAHEAD_S * sample_rate), round(_BLOCK_S * sample_rate)
+        sound = np.concatenate([self._recent, np.ravel(chunk)])
+        self._recent = sound[-overlap:]
+        blocks = (sound[first : first + block + overlap] for first in range(0, len(sound), block))
+        if any(onset(samples, sample_rate) is not None for samples in blocks):
+            self._sounded = (self._sounded[0] if self._sounded else now, now)
+
+    def _over(self, speech_end: float) -> bool:
+        waited = self.heard - speech_end
+        if self._sounded is None:
+            return waited > PATIENCE_S
+        first, last = self._sounded
+        if first < speech_end and waited <= SECOND_REPLY_S:
+            return False
+        quiet = self.now() - last > QUIET_S
+        working = getattr(self.agent, "busy", False) and waited <= PATIENCE_S
+        return (quiet and not working) or super()._over(speech_end)
+
+
 def run(rig: Rig, request: Message, arrays: Arrays) -> tuple[Message, Arrays]:
-    with TurnReplay(rig.agent()) as replay:
+    kind = WholeAgentTurn if "agent" in rig.models else TurnReplay
+    with kind(rig.agent()) as replay:
         replay.play_turn(arrays, request["speech_end"], request["realtime"])
     return replay.observed(), {"reply": replay.speaker.recording()}
