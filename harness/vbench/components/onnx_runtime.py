@@ -14,6 +14,8 @@ def session_options(threads: int) -> Any:
     options.inter_op_num_threads = 1
     # An idle pool that spins takes cores from the next stage, and counts as CPU time.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Inputs vary in length, so planning memory for each shape only holds more of it.
+    options.enable_mem_pattern = False
     return options
 
 

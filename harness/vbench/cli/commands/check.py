@@ -100,5 +100,5 @@ def _show(row: Row, use: str) -> None:
         print(printable(f"{row['stack']}: [{row['table']}] {use}"))
     detail = row["detail"] if row["status"] == "fail" else row["detail"][:80]
     print(printable(f"  {row['status']}  {row['check']:<22} {detail}".rstrip()), flush=True)
-    for line in row.get("log", "").splitlines()[-12:]:
+    for line in row.get("log", "").splitlines()[-30:]:
         print(printable(f"        {line}"))

@@ -37,7 +37,7 @@ class _Client:
 
     def __init__(self, allow_tools: bool) -> None:
         self._allow_tools = allow_tools
-        self.session: str | None = None
+        self.session = ""
         self.turn = _Turn()
 
     async def session_update(self, session_id: str, update: Any, **_: Any) -> None:
@@ -99,8 +99,10 @@ class Acp:
     async def _start(self, command: list[str], pass_env: list[str]) -> None:
         words = [sys.executable if command[0] in ("python", "python3") else command[0], *command[1:]]
         env = {name: os.environ[name] for name in pass_env}
+        # The SDK answers "method not found" for whatever a client leaves out.
+        client: Any = self._client
         self._agent, self._process = await self._resources.enter_async_context(
-            acp.spawn_agent_process(self._client, *words, env=env)
+            acp.spawn_agent_process(client, *words, env=env)
         )
         await self._agent.initialize(protocol_version=acp.PROTOCOL_VERSION)
 
@@ -140,7 +142,7 @@ class Acp:
             if earlier.prompt is not None:
                 earlier.prompt.exception(self._timeout)
             self._client.turn = turn
-            content = [schema.TextContentBlock(type="text", text=text)]
+            content: list[Any] = [schema.TextContentBlock(type="text", text=text)]
             turn.prompt = self._submit(self._agent.prompt(session_id=self._client.session, prompt=content))
             turn.prompt.add_done_callback(lambda _: turn.inbox.put(None))
             try:

@@ -18,6 +18,8 @@ from vbench.worker.channel import Arrays, Message
 from vbench.worker.rig import ComponentError, Rig, describe_error
 from vbench.worker.settings import FRAME, RATE, Audio
 
+Check = Callable[[Any, Audio], str]
+
 SENTENCE = "Your timer is set for ten minutes."
 QUESTION = "What is the capital of France?"
 CANCEL_WITHIN_S = 5.0
@@ -185,7 +187,7 @@ def any_closes(component: Any, speech: Audio) -> str:
     return ""
 
 
-_BY_TABLE = {
+_BY_TABLE: dict[str, list[Check]] = {
     "vad": [vad_hears_speech, vad_starts_afresh],
     "turn": [turn_gives_a_probability, turn_takes_any_length],
     "asr": [asr_transcribes, asr_takes_any_length, asr_repeats_itself],
@@ -194,7 +196,7 @@ _BY_TABLE = {
 }
 
 
-def checks_for(table: str) -> dict[str, Callable[[Any, Audio], str]]:
+def checks_for(table: str) -> dict[str, Check]:
     """By name, in the order in which they run."""
     checks = [any_states_facts, *_BY_TABLE.get(table, []), any_closes]
     return {check.__name__.partition("_")[2].replace("_", " "): check for check in checks}
