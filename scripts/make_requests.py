@@ -142,13 +142,15 @@ def assemble(pieces: list[Audio], gaps_s: list[float], seed: int) -> tuple[Audio
     return audio.astype(np.float32), times
 
 
-def script(folder: Path) -> Iterator[tuple[str, int, str]]:
+def script(folder: Path) -> Iterator[tuple[str, int, str, dict[str, object]]]:
+    """A line may end in a JSON object of further labels."""
     kind, number = "", 0
     for line in (folder / "script.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("["):
             kind, number = line.strip("[]"), 0
         elif not line.startswith("#"):
-            yield kind, (number := number + 1), line
+            words, brace, labels = line.partition("{")
+            yield kind, (number := number + 1), words.strip(), json.loads(brace + labels or "{}")
 
 
 def pause_s(number: int, position: int) -> float:
@@ -161,7 +163,7 @@ def main(folder: Path, kokoro_voices: Path, only: list[str]) -> None:
     kept = (folder / "manifest.jsonl").read_text(encoding="utf-8").splitlines() if only else []
     (folder / "audio").mkdir(exist_ok=True)
     with (folder / "manifest.jsonl").open("w", encoding="utf-8") as manifest:
-        for seed, (kind, number, line) in enumerate(script(folder)):
+        for seed, (kind, number, line, labels) in enumerate(script(folder)):
             voice = VOICES[(number - 1) % len(VOICES)]
             if only and voice not in only:
                 print(kept[seed], file=manifest)
@@ -180,6 +182,7 @@ def main(folder: Path, kokoro_voices: Path, only: list[str]) -> None:
                 "speech_end": times[-1],
                 "pauses": list(pairwise(times[1:-1]))[::2],
                 "synthesized": True,
+                **labels,
             }
             print(json.dumps(row), file=manifest, flush=True)
     print("digest =", load_clips(str(folder / "manifest.jsonl")).digest)

@@ -65,6 +65,19 @@ class Endpointer:
             return Signal.COMMIT
         return Signal.ASK if self.silence == self._ask_frames else None
 
+    def step_key(self, down: bool) -> Signal | None:
+        """In place of `step`, for push-to-talk: the turn lasts exactly as long as the key is held."""
+        self.position += 1
+        self.speech_run = self.speech_run + 1 if down else 0
+        if down:
+            self.speech_stop = self.position
+        if down == self.open:
+            return None
+        self.open = down
+        if down:
+            self.start = self.position - 1
+        return Signal.OPEN if down else Signal.COMMIT
+
     def judge(self, speech_stop: int, probability: float) -> bool:
         """Takes the detector's answer about the pause at `speech_stop`, and says whether it ends the turn."""
         still_paused = self.open and speech_stop == self.speech_stop

@@ -9,6 +9,7 @@ from vbench.worker.endpointer import Endpointer, Signal, frames_in
 from vbench.worker.responder import Reply, Responder
 from vbench.worker.rig import Model, blame
 from vbench.worker.settings import FRAME_S, Audio, LoopSettings
+from vbench.worker.talk_key import TalkKey
 from vbench.worker.turn_audio import TurnAudio
 
 # The gap between two words is shorter, and a recogniser started there would only be in the way.
@@ -20,6 +21,7 @@ class VoiceLoop:
         self.settings = settings
         self.lock = threading.Condition()
         self._models = models
+        self._by_key = settings.ends_by == "push-to-talk"
 
     def start(self, output: Output) -> None:
         for model in self._models.values():
@@ -27,6 +29,8 @@ class VoiceLoop:
         self._output = output
         self._endpointer = Endpointer(self.settings)
         self._audio = TurnAudio(self._endpointer)
+        # Whoever plays a turn says when it is held. Only a push-to-talk stack looks at it.
+        self.key = TalkKey()
         self._responder = Responder(self._models, output, self.lock)
         self._reply: Reply | None = None
         self._speculation: Reply | None = None
@@ -50,9 +54,14 @@ class VoiceLoop:
             with blame("aec"):
                 frame = as_audio(self._models["aec"].component.cancel(frame, self._output.played()))
         with blame("vad"):
-            probability = probability_of(self._models["vad"].component, frame)
+            probability = None if self._by_key else probability_of(self._models["vad"].component, frame)
         with self.lock:
-            signal = self._endpointer.step(probability)
+            if probability is None:
+                signal = self._endpointer.step_key(
+                    self.key.is_down((self._endpointer.position + 1) * FRAME_S)
+                )
+            else:
+                signal = self._endpointer.step(probability)
             self._audio.add(frame)
             if self.replying:
                 self._listen_while_replying(signal)
@@ -93,6 +102,9 @@ class VoiceLoop:
             self._responder.cancel(self._reply)
 
     def _interrupts(self, reply: Reply) -> bool:
+        if self._by_key:
+            # A key is never pressed by a cough or an echo.
+            return self.settings.barge_in
         needed = frames_in(self.settings.interrupt_ms)
         if not self.settings.barge_in or self._endpointer.speech_run < needed:
             return False

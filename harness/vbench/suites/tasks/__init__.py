@@ -1,0 +1,3 @@
+from vbench.suites.tasks.suite import TasksSuite
+
+SUITE = TasksSuite()
