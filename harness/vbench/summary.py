@@ -15,6 +15,7 @@ from vbench.results.records import Header, Observation
 from vbench.results.run import Run, first_problem
 from vbench.suites.common.costs import cost_columns, round_rows
 from vbench.suites.registry import find_suite
+from vbench.suites.suite import Suite
 
 MOST_GROUPS = 50
 # By suite, then by `Metric.rows`.
@@ -117,19 +118,19 @@ def _identity(o: Observation) -> dict[str, Any]:
     return place | audio | {"error": o.error}
 
 
-def _suite_tables(run: Run, stack: str, suite: str) -> dict[str, Sequence[Row]]:
-    own = [o for o in run.observations if o.stack == stack and o.suite == suite]
+def _suite_tables(run: Run, stack: str, suite: Suite) -> dict[str, Sequence[Row]]:
+    own = [o for o in run.observations if o.stack == stack and o.suite == suite.name]
     tables: dict[str, Sequence[Row]] = {
-        "processes": round_rows([p for p in run.processes if p.stack == stack and p.suite == suite], own)
+        "processes": round_rows([p for p in run.processes if p.stack == stack and p.suite == suite.name], own)
     }
     for kind, cold in (("trials", False), ("cold", True)):
         observations = [o for o in own if o.cold == cold]
         try:
-            derived = find_suite(suite).derive(observations, run.header) if observations else []
+            derived = suite.derive(observations, run.header) if observations else []
         except ValidationError as error:
             source = run.folder or "The run"
             raise UserError(
-                f"{source}: a {suite} observation of {stack} is damaged ({first_problem(error)})."
+                f"{source}: a {suite.name} observation of {stack} is damaged ({first_problem(error)})."
             ) from None
         measured = {column for row in derived for column in row}
         tables[kind] = [
@@ -140,8 +141,27 @@ def _suite_tables(run: Run, stack: str, suite: str) -> dict[str, Sequence[Row]]:
             | row
             for o, row in zip(observations, derived, strict=True)
         ]
-    warm, parts = zip((o for o in own if not o.cold), tables["trials"], strict=True), find_suite(suite).parts
-    return tables | {"parts": [{**row, **part} for o, row in warm for part in parts(o)]}
+    warm = zip((o for o in own if not o.cold), tables["trials"], strict=True)
+    return tables | {"parts": [{**row, **part} for o, row in warm for part in suite.parts(o)]}
+
+
+def _tables(run: Run, suites: Sequence[Suite]) -> dict[str, Tables]:
+    tables = {
+        stack: {suite.name: _suite_tables(run, stack, suite) for suite in suites}
+        for stack in run.header.stacks
+    }
+    for suite in suites:
+        baseline, *candidates = [own[suite.name] for own in tables.values()] or [{"trials": []}]
+        twins = {row["trial"]: row for row in baseline["trials"]}
+        for own in candidates:
+            own["trials"] = [
+                {**row, **more}
+                if (twin := twins.get(row["trial"]))
+                and (more := suite.against_baseline(row, twin, run.header))
+                else row
+                for row in own["trials"]
+            ]
+    return dict(tables)
 
 
 def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
@@ -149,7 +169,7 @@ def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
     suites = [find_suite(name) for name in run.header.suites]
     summary = Summary(
         {metric.name: metric for suite in suites for metric in suite.metrics},
-        {s: {suite.name: _suite_tables(run, s, suite.name) for suite in suites} for s in run.header.stacks},
+        _tables(run, suites),
         {stack: run.status(stack) for stack in run.header.stacks},
         run,
     )

@@ -4,7 +4,7 @@ import os
 import signal
 import socket
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
@@ -59,6 +59,8 @@ class Worker:
     def __init__(self, ready: ReadyStack) -> None:
         self.ready = ready
         self.meter = Meter()
+        # What "{port}" stands for in the stack.
+        self.port = free_port()
         self.torch_imported = False
         self.timeout_s = ready.stack.timeout_s
         self.process: Child | None = None
@@ -76,11 +78,10 @@ class Worker:
     def load(self) -> Reply:
         """The result has `load_s`, and each component's `facts`."""
         span = self.meter.open_span()
-        port = free_port()
-        self._start_server(port)
+        self._start_server()
         self.start()
         request = {
-            "components": with_port(_described(self.ready), port),
+            "components": with_port(_described(self.ready), self.port),
             "settings": asdict(self.ready.stack.loop),
         }
         reply = self.call("load", request, extra_s=(LOAD_TIMEOUT_FACTOR - 1) * self.ready.stack.timeout_s)
@@ -113,20 +114,20 @@ class Worker:
         except OSError as error:
             raise StackFailure(f"cannot start {command[0]}: {error.strerror}", fatal=True) from None
 
-    def _start_server(self, port: int) -> None:
+    def _start_server(self) -> None:
         server = self.ready.server
         if server and server.pid:
             self.meter.watch_server(server.pid, forget_history=True)
             if not self.meter.server_pids:
                 raise StackFailure(f"server.pid: no process {server.pid} of this user is running", fatal=True)
         elif server:
-            address = with_port(server.ready, port)
+            address = with_port(server.ready, self.port)
             if answers(address):
                 # Its answers would be credited to our server, which would sit idle and look small.
                 raise StackFailure(
                     f"another server answers at {address}: stop it, or set server.pid", fatal=True
                 )
-            self.server = self._spawn(with_port(server.command, port), [])
+            self.server = self._spawn(with_port(server.command, self.port), [])
             self.meter.watch_server(self.server.pid)
             try:
                 wait_until_ready(self.server, address, LOAD_TIMEOUT_FACTOR * self.ready.stack.timeout_s)
@@ -201,6 +202,14 @@ class Worker:
             self.server.signal(signal.SIGTERM)
             self.server.ending(_EXIT_GRACE_S if gently else 0)
             self.server.kill(list(self.meter.server_pids - {self.server.pid}))
+
+
+def for_tables(ready: ReadyStack, tables: Iterable[str]) -> ReadyStack:
+    """The stack with these components alone, in this order, and its server only if they use it."""
+    components = {table: ready.components[table] for table in tables if table in ready.components}
+    return replace(
+        ready, components=components, server=ready.server if {"brain", "agent"} & components.keys() else None
+    )
 
 
 def run_one_off_work(ready: ReadyStack) -> ReadyStack:

@@ -117,6 +117,11 @@ def make_plan(order: Order) -> Planned:
         if value is not None and value < 1:
             raise UserError(f"{flag} {value}: give a number of 1 or more.")
     suites = [find_suite(name) for name in dict.fromkeys(name.strip().lower() for name in order.suites)]
+    if (order.clips or order.conditions) and not any(suite.plays_clips for suite in suites):
+        raise UserError(
+            f"The {suites[0].name} suite plays texts, so --clips and --condition do not apply. "
+            f"Its options are: {', '.join(suites[0].Options.model_fields)}."
+        )
     options = _suite_options(suites, order.options)
     stacks = select_stacks(order.stacks, order.sets, order.vary)
     conditions = parse_conditions(order.conditions or ["clean"])

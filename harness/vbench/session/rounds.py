@@ -47,12 +47,15 @@ class Player:
                 round=number,
             )
             safe = (trial for trial in chain(warm_ups, waiting) if trial.id not in self._fatal_trials)
-            self._live(process, waiting, list(islice(safe, MOST_WARM_UPS)))
+            with self._suite.around_process(self.ready, self.planned.request) as ready:
+                self._live(Worker(ready), process, waiting, list(islice(safe, MOST_WARM_UPS)))
         return len(waiting)
 
-    def _live(self, process: Process, waiting: deque[Trial], warm_ups: Sequence[Trial]) -> None:
+    def _live(
+        self, worker: Worker, process: Process, waiting: deque[Trial], warm_ups: Sequence[Trial]
+    ) -> None:
         failures_seen = False
-        worker, watch, running = Worker(self.ready), DisturbanceWatch(), None
+        watch, running = DisturbanceWatch(), None
         whole = worker.meter.open_span()
         try:
             loaded = worker.load()
@@ -77,7 +80,9 @@ class Player:
         finally:
             process.running = worker.meter.close_span(running) if running else None
             life = worker.meter.close_span(whole)
-            process.disturbances = watch.finish(life.cpu_s + (life.server_cpu_s or 0))
+            process.disturbances = watch.finish(
+                life.cpu_s + (life.server_cpu_s or 0) + self._suite.helper_cpu_s
+            )
             worker.close(gently=not waiting and not process.error)
             process.memory = worker.meter.points
             process.torch_imported = worker.torch_imported if running else None

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -14,7 +13,7 @@ from vbench.results.records import Header, Process, StackRecord
 from vbench.results.run import HEADER_FILE, Run, load_run
 from vbench.results.writer import RunWriter, check_unused
 from vbench.runner.machine import describe_machine
-from vbench.runner.worker import StackFailure, run_one_off_work
+from vbench.runner.worker import StackFailure, for_tables, run_one_off_work
 from vbench.session.plan import Order, Planned, PlannedSuite, make_plan
 from vbench.session.progress import Progress
 from vbench.session.rounds import Player
@@ -88,12 +87,9 @@ class Session:
         name, suite = ready.stack.name, planned.suite
         if not self.left(name, planned):
             return None
-        tables = (*suite.tables, "agent")
-        components = {table: ready.components[table] for table in tables if table in ready.components}
-        server = ready.server if {"brain", "agent"} & components.keys() else None
         self._progress.describe(f"{suite.name}: preparing {name}")
         try:
-            ready = run_one_off_work(replace(ready, components=components, server=server))
+            ready = run_one_off_work(for_tables(ready, (*suite.tables, "agent")))
         except StackFailure as failure:
             process = Process(id=next(self._process_ids), stack=name, suite=suite.name, round=0)
             self._writer.append(process.model_copy(update={"error": str(failure), "log": failure.log}))

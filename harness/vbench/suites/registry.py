@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from functools import cache
 
 from vbench import suites
 from vbench.errors import UserError, suggest
@@ -10,6 +11,7 @@ from vbench.suites.suite import Suite
 _NOT_SUITES = {"registry", "suite", "common"}
 
 
+@cache
 def suite_names() -> list[str]:
     modules = pkgutil.iter_modules(suites.__path__)
     return [module.name.replace("_", "-") for module in modules if module.name not in _NOT_SUITES]

@@ -4,6 +4,7 @@ import hashlib
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -17,7 +18,7 @@ from vbench.worker.settings import Audio
 if TYPE_CHECKING:
     from vbench.clips.conditions import Condition
     from vbench.runner.worker import Worker
-    from vbench.stacks.stack import Stack
+    from vbench.stacks.stack import ReadyStack, Stack
 
 PIPELINE = ("aec", "vad", "turn", "asr", "brain", "tts")
 
@@ -84,9 +85,13 @@ class Suite(ABC):
     metrics: ClassVar[tuple[Metric, ...]]
     # Headline metrics are repeated for each value of these columns, where a run has several.
     breakdowns: ClassVar[tuple[str, ...]] = ("source", "condition")
+    # False for a suite that plays texts, and so ignores --clips and --condition.
+    plays_clips: ClassVar[bool] = True
     rounds: ClassVar[int] = 3
     # Set by `--option KEY=VALUE`.
     Options: ClassVar[type[Record]] = Record
+    # What the suite's own helper has used beside the current worker, which is no other program's load.
+    helper_cpu_s = 0.0
 
     def check(self, stack: "Stack", request: Request) -> None:
         """Raises UserError if this suite cannot measure the stack."""
@@ -105,6 +110,10 @@ class Suite(ABC):
     def derive(self, observations: Sequence[Observation], header: Header) -> list[dict[str, Any]]:
         """The metrics' columns: one row for each observation of one stack, failed ones included."""
 
+    def around_process(self, ready: "ReadyStack", request: Request) -> AbstractContextManager["ReadyStack"]:
+        """Entered before each worker starts, to run a helper beside it or to change what it loads."""
+        return nullcontext(ready)
+
     def warm_up(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
         """Plays one trial to a worker that has just loaded."""
         return self.measure(worker, trial, request)
@@ -116,6 +125,10 @@ class Suite(ABC):
     def parts(self, observation: Observation) -> list[dict[str, Any]]:
         """Rows for the things inside one trial, such as its pauses. Each has a `trial` of its own."""
         return []
+
+    def against_baseline(self, row: Row, baseline: Row, header: Header) -> dict[str, Any]:
+        """More columns for a trial, from how it differs from the same trial of the first stack."""
+        return {}
 
     def findings(self, rows: Mapping[str, Sequence[Row]], header: Header) -> list[str]:
         """Sentences that name what went wrong, given each stack's rows."""

@@ -1,0 +1,3 @@
+from vbench.suites.parity.suite import ParitySuite
+
+SUITE = ParitySuite()

@@ -1,0 +1,3 @@
+from vbench.suites.tts.suite import TtsSuite
+
+SUITE = TtsSuite()
