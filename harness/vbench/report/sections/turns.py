@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from vbench.analysis.metrics import Row
 from vbench.report.audio import Player, Sound
 from vbench.report.format import count, quantity
-from vbench.report.sections.turns_plots import frontier_plot, sources_of, trailing_silence_plot
+from vbench.report.sections.turns_plots import estimate_for, frontier_plot, sources_of, trailing_silence_plot
 from vbench.report.timeline import STAGE_HUES, Span, Timeline
-from vbench.report.verdict import Phrase
+from vbench.report.verdict import Phrase, default_verdict
 from vbench.suites.common.turn_timing import STAGES
+from vbench.suites.turns.scores import LONG_PAUSE_MS
 from vbench.summary import Summary
 
 if TYPE_CHECKING:
@@ -26,10 +27,8 @@ PHRASES = {
     "turns.cutoff_rate": Phrase("cuts people off less often", "cuts people off more often"),
     "turns.timeout_rate": Phrase("waits for the timeout less often", "waits for the timeout more often"),
     "turns.missed_rate": Phrase("misses fewer turns", "misses more turns"),
-    "turns.auc": Phrase("tells pauses from ends less well", "tells pauses from ends better", "AUC"),
     "turns.peak_footprint_mib": Phrase("needs less memory", "needs more memory"),
 }
-_DETECTOR_METRICS = ("turns.auc", "turns.pause_fire_rate", "turns.end_unfinished_rate", "turns.detector_ms.")
 _MOST_CUT_OFFS = 8
 _SHOWN_AFTER_S = 0.5
 
@@ -53,6 +52,34 @@ def describe(summary: Summary, stack: str) -> list[str]:
     if (median := summary.figures[stack][_MEDIAN].value) is not None:
         sentence += f", and ended {outcomes['ended']:,} after a simulated median of {quantity(median, 'ms')}"
     return [f"{sentence}."]
+
+
+def _detectors(summary: Summary) -> list[tuple[str, str]]:
+    """Each stack with each kind of speech on which its detector was asked."""
+    return [
+        (stack, source)
+        for stack, tables in summary.tables.items()
+        for source in sources_of(summary)
+        if any(row.get("source") == source for row in tables["turns"].get("parts", ()))
+    ]
+
+
+def _detector_sentence(summary: Summary, stack: str, source: str) -> str:
+    def tally(metric: str, noun: str) -> str:
+        share = estimate_for(summary, stack, metric, source)
+        return f"{round((share.value or 0) * share.n):,} of {count(share.n, noun)}"
+
+    auc = estimate_for(summary, stack, "turns.auc", source).value
+    return (
+        f"On {source} speech, {stack}'s detector fires in {tally('turns.pause_fire_rate', 'pause')} over "
+        f"{LONG_PAUSE_MS} ms, and judges {tally('turns.end_unfinished_rate', 'end')} unfinished"
+        f"{'' if auc is None else f' (AUC {auc:.2f})'}."
+    )
+
+
+def verdict(summary: Summary) -> list[str]:
+    judged = (pair for pair in _detectors(summary) if summary.status[pair[0]] != "failed")
+    return [*default_verdict(summary, "turns"), *(_detector_sentence(summary, *pair) for pair in judged)]
 
 
 def figures(summary: Summary) -> dict[str, "Figure | None"]:
@@ -84,9 +111,15 @@ def context(summary: Summary, player: Player) -> dict[str, Any]:
     for rank in zip_longest(*reversed(by_stack)):
         for stack, row in filter(None, rank):
             chosen.setdefault(row["trial"], (stack, row))
-    names = (name for name in summary.metrics if name.startswith(_DETECTOR_METRICS))
+    detectors = _detectors(summary)
+    lines = [
+        (metric, [estimate_for(summary, stack, name, source) for stack, source in detectors])
+        for name, metric in summary.metrics.items()
+        if name.startswith("turns.") and metric.rows == "parts" and metric.where is None
+    ]
     return {
-        "detector": [name for name in names if summary.metrics[name].where is None],
+        "detectors": detectors,
+        "detector_lines": [line for line in lines if any(estimate.n for estimate in line[1])],
         "cut_offs": [_cut_off(*pair, player) for pair in list(chosen.values())[:_MOST_CUT_OFFS]],
         "clips_cut_off": len(chosen),
     }

@@ -9,6 +9,7 @@ from vbench.report.drawing import new_plot, stack_colour
 from vbench.report.theme import colour
 from vbench.results.run import Run
 from vbench.suites.turns.policies import Policy, policy_grid
+from vbench.suites.turns.rows import SOURCES
 from vbench.suites.turns.scores import TRAILING_MS
 from vbench.suites.turns.sweep import SweepRow, scored_observations, scored_turns, sweep
 from vbench.summary import Summary
@@ -21,10 +22,10 @@ _POLICY_KEYS = {*Policy.model_fields, "speculate"}
 
 def sources_of(summary: Summary) -> list[str]:
     found = {row.get("source") for stack in summary.tables for row in summary.trials(stack, "turns")}
-    return [source for source in ("human", "synthesized") if source in found]
+    return [source for source in SOURCES if source in found]
 
 
-def _estimate(summary: Summary, stack: str, metric: str, source: str) -> Estimate:
+def estimate_for(summary: Summary, stack: str, metric: str, source: str) -> Estimate:
     return summary.estimate(stack, replace(summary.metrics[metric], where=("source", source)))
 
 
@@ -57,9 +58,9 @@ def frontier_plot(summary: Summary, source: str) -> "Figure | None":
         colours | ({"Plain timers": colour("muted")} if one_vad else {}),
     )
     points = {
-        stack: (delay, 100 * (_estimate(summary, stack, "turns.cutoff_rate", source).value or 0))
+        stack: (delay, 100 * (estimate_for(summary, stack, "turns.cutoff_rate", source).value or 0))
         for stack in summary.tables
-        if (delay := _estimate(summary, stack, "turns.delay_ms.mean", source).value) is not None
+        if (delay := estimate_for(summary, stack, "turns.delay_ms.mean", source).value) is not None
     }
     longest = max(
         [row["delay_mean_ms"] for *_, rows in frontiers for row in rows] + [x for x, _ in points.values()]
@@ -86,7 +87,7 @@ def trailing_silence_plot(summary: Summary, source: str) -> "Figure | None":
     metrics = {0: "turns.auc", **{ms: f"turns.auc_after_{ms}ms" for ms in TRAILING_MS}}
     curves = {}
     for place, stack in enumerate(summary.tables):
-        estimates = [_estimate(summary, stack, metric, source) for metric in metrics.values()]
+        estimates = [estimate_for(summary, stack, metric, source) for metric in metrics.values()]
         if all(estimate.value is not None for estimate in estimates):
             curves[stack] = (stack_colour(place), estimates)
     if not curves:

@@ -11,7 +11,7 @@ from vbench.suites.turns.scores import ScoredTurn
 from vbench.suites.turns.simulation import Outcomes, simulate
 from vbench.worker.settings import FRAME_S
 
-PAUSE_KINDS = ("none", "filler", "bare", "natural", "unlabelled", "unfinished")
+SOURCES = ("human", "synthesized")
 # By the longest pause that each holds, in seconds.
 PAUSE_LENGTHS = {"0-0.5s": 0.5, "0.5-1s": 1.0, "1-1.5s": 1.5, "1.5s+": np.inf}
 

@@ -13,7 +13,7 @@ from vbench.suites.common.costs import cost_metrics, rate_metric, time_metric
 from vbench.suites.common.playing import render_trial
 from vbench.suites.suite import Measured, Plan, Request, Suite, Trial
 from vbench.suites.turns.policies import LONGEST_WAIT_MS, Policy
-from vbench.suites.turns.rows import longest_pause, pause_rows, turn_rows
+from vbench.suites.turns.rows import SOURCES, longest_pause, pause_rows, turn_rows
 from vbench.suites.turns.scores import LONG_PAUSE_MS, TRAILING_MS
 from vbench.worker.settings import RATE
 
@@ -33,9 +33,9 @@ def _delay(statistic: str, estimator: Mean | Percentile, *, headline: bool) -> M
     )
 
 
-def _auc(name: str, label: str, score: str, *, headline: bool = False) -> Metric:
+def _auc(name: str, label: str, score: str, where: tuple[str, str] | None = None) -> Metric:
     estimator = Auc(score, "is_finished_end")
-    return Metric(name, label, estimator, "", "accuracy", "higher", 0.02, headline=headline, rows="parts")
+    return Metric(name, label, estimator, "", "accuracy", "higher", 0.02, rows="parts", where=where)
 
 
 class TurnsSuite(Suite):
@@ -52,7 +52,8 @@ class TurnsSuite(Suite):
         rate_metric("turns.timeout_rate", "Timed out", "timed_out", headline=True),
         rate_metric("turns.missed_rate", "Missed", "missed", headline=True),
         rate_metric("turns.failed_rate", "Failed", "failed"),
-        _auc("turns.auc", "AUC", "score", headline=True),
+        _auc("turns.auc", "AUC", "score"),
+        *(_auc(f"turns.auc_{s}", f"AUC, {s} speech", "score", ("source", s)) for s in SOURCES),
         *(
             _auc(f"turns.auc_after_{ms}ms", f"AUC after {ms} ms of silence", f"score_after_{ms}ms")
             for ms in TRAILING_MS
