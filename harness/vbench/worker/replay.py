@@ -43,15 +43,18 @@ class Replay:
         self.speaker = VirtualSpeaker()
         self.events: list[Message] = []
         self._frames = 0
-        self._open = True
+        self._open, self._starting = True, False
         self._origin = time.perf_counter()
         self._speaker_lock = threading.Lock()
         self._error: BaseException | None = None
 
     def __enter__(self) -> Self:
+        # Audio from before the clock starts would sit in the speaker's queue, and delay the reply.
+        self._open, self._starting = False, True
         with blame("agent"):
             self.agent.start(self)
         self._origin = time.perf_counter()
+        self._open, self._starting = True, False
         return self
 
     def __exit__(self, error_type: type[BaseException] | None, *_: object) -> None:
@@ -102,7 +105,7 @@ class Replay:
     # The rest is the agent's `Output`.
 
     def now(self) -> float:
-        return time.perf_counter() - self._origin
+        return 0.0 if self._starting else time.perf_counter() - self._origin
 
     def play(self, chunk: Audio, sample_rate: int) -> None:
         # The loop has forced its chunks already, inside the synthesiser's time.
@@ -120,6 +123,7 @@ class Replay:
         self,
         name: str,
         *,
+        at: float | None = None,
         text: str | None = None,
         value: float | None = None,
         since: float | None = None,
@@ -128,7 +132,7 @@ class Replay:
     ) -> None:
         details = {"text": text, "value": value, "since": since, "reply": reply}
         if self._open:
-            event = {"name": name, "at": self.now(), "heard": self.heard}
+            event = {"name": name, "at": self.now() if at is None else at, "heard": self.heard}
             self.events.append(event | {key: item for key, item in details.items() if item is not None})
 
     def fail(self, error: BaseException) -> None:
@@ -143,10 +147,4 @@ class Replay:
     def played_during(self, start: float) -> Audio:
         """One frame of the speaker's sound, at 16 kHz."""
         with self._speaker_lock:
-            rate = self.speaker.rate
-            if not rate:
-                return np.zeros(FRAME, np.float32)
-            first = int(start * rate)
-            sound = self.speaker.render(first / rate, FRAME_S + 2 / rate)
-        positions = (start + np.arange(FRAME) / RATE) * rate - first
-        return np.interp(positions, np.arange(len(sound)), sound).astype(np.float32)
+            return self.speaker.resampled(start, FRAME, RATE)

@@ -1,10 +1,12 @@
 """A virtual speaker: it plays chunks as they arrive, on paper, so that nobody has to wait them out."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from vbench.worker.audibility import AUDIBLE, LOOKAHEAD_S, onset
+from vbench.worker.audibility import AUDIBLE, HOLD_S, LEVEL_WINDOW_S, LOOKAHEAD_S, onset
+from vbench.worker.resampling import reach, read_at
 from vbench.worker.settings import Audio
 
 # Searching block by block keeps the harness's scratch arrays out of the stack's footprint.
@@ -57,6 +59,38 @@ class VirtualSpeaker:
             if first < stop:
                 sound[first:stop] = chunk.samples[first - offset : stop - offset]
         return sound
+
+    def resampled(self, start: float, count: int, rate: int) -> Audio:
+        """That many samples of what came out from `start`, at another rate. Stretches join without a seam."""
+        if not self.chunks:
+            return np.zeros(count, np.float32)
+        margin = reach(self.rate, rate) + 2
+        first = math.floor(start * self.rate) - margin
+        sound = self.render(first / self.rate, count / rate + 2 * margin / self.rate)
+        return read_at(sound, (start + np.arange(count) / rate) * self.rate - first, self.rate, rate)
+
+    def forget_before(self, moment: float) -> None:
+        """Keeps the memory of a long conversation bounded."""
+        self.chunks = [
+            chunk for chunk in self.chunks if chunk.start + len(chunk.samples) / self.rate > moment
+        ]
+
+    def audible_spans(self, start: float, stop: float) -> list[tuple[float, float]]:
+        """When it sounded between these times, to within 10 ms."""
+        spans: list[tuple[float, float]] = []
+        for begins in np.arange(start, min(stop, self.ends_at), _SEARCH_BLOCK_S).tolist():
+            sound = self.render(begins, min(_SEARCH_BLOCK_S, stop - begins))
+            window = round(LEVEL_WINDOW_S * self.rate)
+            for first in range(0, len(sound), window):
+                part = sound[first : first + window]
+                if np.mean(np.square(part)) > AUDIBLE**2:
+                    opens, closes = (
+                        begins + (first + np.flatnonzero(abs(part) > AUDIBLE)[[0, -1]]) / self.rate
+                    )
+                    if spans and opens - spans[-1][1] < HOLD_S:
+                        opens = spans.pop()[0]
+                    spans.append((float(opens), float(closes)))
+        return spans
 
     def first_audible(self, after: float = 0.0) -> float | None:
         if not self.chunks:

@@ -1,7 +1,5 @@
 """Replays one person's turn, and notes what the agent does about it."""
 
-from typing import Any, Self
-
 import numpy as np
 
 from vbench.worker.agent import Agent
@@ -54,27 +52,9 @@ class WholeAgentTurn(TurnReplay):
 
     def __init__(self, agent: Agent) -> None:
         super().__init__(agent)
-        self._started = False
         self._recent: Audio = np.zeros(0, np.float32)
         # When audible sound first and last arrived.
         self._sounded: tuple[float, float] | None = None
-
-    def __enter__(self) -> Self:
-        # Audio from before the clock starts would sit in the speaker's queue, and delay the reply.
-        self._open = False
-        super().__enter__()
-        self._started = self._open = True
-        return self
-
-    def now(self) -> float:
-        return super().now() if self._started else 0.0
-
-    def event(self, name: str, *, at: float | None = None, **fields: Any) -> None:
-        if at is None:
-            super().event(name, **fields)
-        elif self._open:
-            known = {key: fields.get(key) for key in ("text", "value", "since", "reply")}
-            self.events.append({"name": name, "at": at, "heard": self.heard, **known})
 
     def play(self, chunk: Audio, sample_rate: int) -> None:
         super().play(chunk, sample_rate)

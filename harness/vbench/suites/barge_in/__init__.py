@@ -1,0 +1,3 @@
+from vbench.suites.barge_in.suite import BargeInSuite
+
+SUITE = BargeInSuite()
