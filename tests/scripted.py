@@ -10,7 +10,7 @@ from vbench.summary import summarize
 __all__ = ["compare", "component", "scripted_stack", "tone_clip", "tone_set", "turns_of", "write_manifest"]
 
 
-def component(name, **options):
+def component(name, /, **options):
     """A table that uses a class of scripted_components.py."""
     return {"use": f"{Path(__file__).with_name('scripted_components.py')}:{name}", **options}
 

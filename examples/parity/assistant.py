@@ -1,4 +1,4 @@
-"""An assistant that may save tokens by sending its identity and memory only when a question seems personal."""
+"""An assistant that can save tokens by sending identity and memory only when a question seems personal."""
 
 import re
 

@@ -3,7 +3,12 @@ import pytest
 from scripted import compare, scripted_stack, turns_of
 
 # The second sentence is complete 8 tokens after the first.
-TEXTS = "kind,text\nshort,Hello there.\nshort,Hello again.\nshort,Hello there!\nreply,Yes. It takes a little while to write.\n"
+TEXTS = """kind,text
+short,Hello there.
+short,Hello again.
+short,Hello there!
+reply,Yes. It takes a little while to write.
+"""
 
 
 @pytest.fixture(scope="module")

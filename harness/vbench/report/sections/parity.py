@@ -16,14 +16,12 @@ def _sentence(summary: Summary, stack: str, baseline: str) -> str:
     )
     if context.value or facts.value:
         blocks = list(dict.fromkeys(each["block"] for row in rows for each in row.get("differences", ())))
-        faults = (
-            [
-                f"sends other context in {context.value:.0f} of {count(context.n, 'probe')} ({join(blocks[:3])})"
-            ]
-            if context.value
-            else []
-        )
-        faults += [f"loses facts in {facts.value:.0f} of {count(facts.n, 'probe')}"] if facts.value else []
+        harms = {f"sends other context ({join(blocks[:3])})": context, "loses facts": facts}
+        faults = [
+            f"{what} in {each.value:.0f} of {count(each.n, 'probe')}"
+            for what, each in harms.items()
+            if each.value
+        ]
         return f"Against {baseline}, {stack} {join(faults)}."
     agreed = [
         f"{what} in {count(each.n, 'probe')}"

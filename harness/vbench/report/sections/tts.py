@@ -30,9 +30,8 @@ def describe(summary: Summary, stack: str) -> list[str]:
     median, speed = (summary.figures[stack][name].value for name in (_MEDIAN, "tts.rtfx"))
     if median is None:
         return []
-    return [
-        f"{stack} is audible after a median of {quantity(median, 'ms')}, and runs at {quantity(speed, 'x')} real time."
-    ]
+    wait, pace = quantity(median, "ms"), quantity(speed, "x")
+    return [f"{stack} is audible after a median of {wait}, and runs at {pace} real time."]
 
 
 def figures(summary: Summary) -> dict[str, "Figure | None"]:
