@@ -35,7 +35,7 @@ class Rules:
         terms = table(document.get("terms", {}), f"{path}: terms")
         self._terms = {name: texts(value, f"{path}: terms.{name}") for name, value in terms.items()}
         # What counts as consent is a list of whole phrases, and never a pattern.
-        self.yes = {plain(in_script(phrase)) for phrase in texts(document.get("yes"), f"{path}: yes")} - {""}
+        self.yes = {in_script(plain(phrase)) for phrase in texts(document.get("yes"), f"{path}: yes")} - {""}
         self._unless = self._patterns(document["unless"], "unless") if "unless" in document else []
         intents = table(document.get("intents"), f"{path}: intents")
         self._intents = {name: self._intent(value, f"intents.{name}") for name, value in intents.items()}

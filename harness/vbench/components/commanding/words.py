@@ -55,7 +55,8 @@ class Dictionary:
         return str(self._converter.convert(text))
 
     def spelled(self, text: str) -> str:
-        return plain(self.in_script(text))
+        # In this order, since the converter drops whatever follows a NUL.
+        return self.in_script(plain(text))
 
     def apply(self, transcript: str) -> str:
         text = self.spelled(transcript)

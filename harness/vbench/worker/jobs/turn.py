@@ -25,6 +25,8 @@ _BLOCK_S = 0.25
 
 class TurnReplay(Replay):
     def play_turn(self, arrays: Arrays, speech_end: float, realtime: bool) -> None:
+        if self.loop:
+            self.loop.key.hold(0.0, speech_end)
         for frame in clip_frames(arrays["clip"], arrays["tail"]):
             # Once it has cut the speaker off, a turn has no latency left to protect.
             cut_off = any(event["at"] < speech_end for event in self.named("commit"))
