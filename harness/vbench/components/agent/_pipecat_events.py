@@ -16,8 +16,11 @@ class EventObserver(BaseObserver):  # type: ignore[misc]
         self._output = output
         self._turn_open = False
         self._reply = 0
-        # Each with its time, held back until the turn is committed, since further speech may follow.
-        self._texts: list[tuple[str, float]] = []
+        # Held back until the turn is committed, since further speech may follow.
+        self._texts: list[str] = []
+        self._recognised_at: float | None = None
+        # Stretches of speech, less transcripts.
+        self._unrecognised = 0
         self._decision: tuple[float, float] | None = None
         # When the latest stage of the reply ended.
         self._stage_end: float | None = None
@@ -25,16 +28,17 @@ class EventObserver(BaseObserver):  # type: ignore[misc]
 
     @property
     def busy(self) -> bool:
-        return self._turn_open or (self._reply > 0 and not self._has_audio)
+        return self._turn_open or self._unrecognised > 0 or (self._reply > 0 and not self._has_audio)
 
     async def on_push_frame(self, data: Any) -> None:
         # Observers are called from a queue, so the frame's own time is used.
         at = self._output.now() - (data.source.get_clock().get_time() - data.timestamp) / 1e9
         frame = data.frame
         if isinstance(frame, frames.TranscriptionFrame):
-            self._texts.append((frame.text.strip(), at))
+            self._texts.append(frame.text.strip())
+            self._recognised_at, self._unrecognised = at, max(0, self._unrecognised - 1)
             if not self._turn_open:
-                self._transcript()
+                self._release_texts(at)
         elif data.direction == FrameDirection.DOWNSTREAM:
             self._follow_turn(frame, at)
             self._follow_reply(frame, at)
@@ -44,6 +48,7 @@ class EventObserver(BaseObserver):  # type: ignore[misc]
             self._turn_open = True
             self._output.event("open", at=at)
         elif isinstance(frame, frames.VADUserStartedSpeakingFrame):
+            self._unrecognised += 1
             self._decision = None
         elif isinstance(frame, frames.MetricsFrame):
             for verdict in (item for item in frame.data if isinstance(item, TurnMetricsData)):
@@ -58,7 +63,10 @@ class EventObserver(BaseObserver):  # type: ignore[misc]
             self._stage_end = at
             self._decided()
             self._output.event("commit", at=at, reply=self._reply)
-            self._transcript()
+            # A transcript that came late and opened this turn has been released, but is still its stage.
+            if self._recognised_at is not None:
+                self._release_texts(self._recognised_at, self._reply)
+                self._recognised_at = None
 
     def _follow_reply(self, frame: Any, at: float) -> None:
         if isinstance(frame, frames.AggregatedTextFrame) and not isinstance(frame, frames.TTSTextFrame):
@@ -76,10 +84,6 @@ class EventObserver(BaseObserver):  # type: ignore[misc]
             self._output.event("decided", since=since, at=min(at, self._stage_end or at), reply=self._reply)
             self._decision = None
 
-    def _transcript(self) -> None:
-        if self._texts:
-            text, at = " ".join(text for text, _ in self._texts), self._texts[-1][1]
-            # One that the reply did not wait for is no stage of it.
-            reply = self._reply if at <= (self._stage_end or 0) and not self._has_sentence else None
-            self._output.event("transcript", at=at, reply=reply, text=text)
-            self._texts = []
+    def _release_texts(self, at: float, reply: int | None = None) -> None:
+        self._output.event("transcript", at=at, reply=reply, text=" ".join(self._texts) or None)
+        self._texts = []

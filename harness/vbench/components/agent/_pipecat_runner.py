@@ -77,27 +77,30 @@ class PipelineAgent:
         self._transport.attach(output)
         self._observer = EventObserver(output)
         worker.add_observer(self._observer)
-        ready: asyncio.Future[None] = self._loop.create_future()
+        started = asyncio.Event()
+        refusal: asyncio.Future[str] = self._loop.create_future()
 
-        async def on_started(*_: Any) -> None:
+        async def connect() -> None:
+            await started.wait()
             await self._transport.connect()
-            if not ready.done():
-                ready.set_result(None)
 
         async def on_error(_: Any, frame: Any) -> None:
-            error = RuntimeError(f"the pipeline reported: {frame.error}")
-            output.fail(error) if ready.done() else ready.set_exception(error)
+            message = f"the pipeline reported: {frame.error}"
+            if not refusal.done():
+                refusal.set_result(message)
+            output.fail(RuntimeError(message))
 
-        worker.add_event_handler("on_pipeline_started", on_started)
+        worker.add_event_handler("on_pipeline_started", lambda *_: started.set())
         worker.add_event_handler("on_pipeline_error", on_error)
         self._runner = WorkerRunner(handle_sigint=False)
         await self._runner.add_workers(worker)
         self._running = asyncio.create_task(self._runner.run())
-        await asyncio.wait([ready, self._running], return_when=asyncio.FIRST_COMPLETED)
-        if not ready.done() or ready.exception():
+        connecting = asyncio.create_task(connect())
+        await asyncio.wait([connecting, refusal, self._running], return_when=asyncio.FIRST_COMPLETED)
+        if connecting.cancel():
             await self._cancel()
-            error = ready.exception() if ready.done() else None
-            raise error or RuntimeError("the pipeline ended before it had started. See the stack's log.")
+            ended = "the pipeline ended before it had started. See the stack's log."
+            raise RuntimeError(refusal.result() if refusal.done() else ended)
 
     async def _cancel(self) -> None:
         await self._runner.cancel()
