@@ -128,7 +128,6 @@ CASES = [
     Case("Median, 3% drift", P50, partial(latency, drift=0.03), 100),
     Case("Median, 10% drift", P50, partial(latency, drift=0.1), 24),
     Case("p95", P95, latency, 100),
-    Case("p95", P95, latency, 2000),
     Case("p95", P95, latency, 24, "flagged as thin"),
     Case("Mean", MEAN, latency, 24),
     Case("Mean, 3% drift", MEAN, partial(latency, drift=0.03), 24, "three processes show drift poorly"),

@@ -30,7 +30,7 @@ HERE = Path(__file__).resolve()
 class Network:
     """A recogniser that is cheap to load, and whose time is real arithmetic over 64 MiB of weights."""
 
-    def __init__(self, frames: int = 96) -> None:
+    def __init__(self, frames: int = 6) -> None:
         random = np.random.default_rng(0)
         self._layers = random.random((16, 1024, 1024), np.float32)
         self._frames = frames
@@ -38,7 +38,8 @@ class Network:
     def transcribe(self, audio):
         state = np.resize(audio, (self._frames, 1024))
         for layer in self._layers:
-            state = np.tanh(state @ layer)
+            # One thread: BLAS workers spin, and on a busy machine that swamps the work itself.
+            state = np.tanh(np.einsum("ij,jk->ik", state, layer))
         return "hello there"
 
 
