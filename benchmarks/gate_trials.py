@@ -30,7 +30,7 @@ HERE = Path(__file__).resolve()
 class Network:
     """A recogniser that is cheap to load, and whose time is real arithmetic over 64 MiB of weights."""
 
-    def __init__(self, frames: int = 6) -> None:
+    def __init__(self, frames: int = 48) -> None:
         random = np.random.default_rng(0)
         self._layers = random.random((16, 1024, 1024), np.float32)
         self._frames = frames
