@@ -75,11 +75,14 @@ def is_a_race(turn: ScoredTurn) -> bool:
 
 def check_agreement(folder: Path) -> bool:
     run, agreed = load_run(folder), True
+    if not {"turns", "loop"} <= run.header.suites.keys():
+        sys.exit(f"{folder} lacks a suite. Measure with --suite turns,loop.")
     summary = summarize(run)
     for stack in summary.tables:
         races = {o.trial for o in scored_observations(run, stack) if is_a_race(ScoredTurn.of(o))}
         played = {row["trial"]: row for row in summary.trials(stack, "loop")}
-        pairs = [(row, played[row["trial"]]) for row in summary.trials(stack, "turns")]
+        swept = summary.trials(stack, "turns")
+        pairs = [(row, played[row["trial"]]) for row in swept if row["trial"] in played]
         differ = {ours["trial"] for ours, theirs in pairs if ours["cut_off"] != theirs["cut_off"]}
         gaps = {
             ours["trial"]: abs(ours["delay_ms"] - theirs["turn_end_ms"])
@@ -98,7 +101,7 @@ def check_agreement(folder: Path) -> bool:
                 f"  {len(gaps)} delays differ by a median {median:.1f} ms and at most {most:.1f} ms; "
                 f"{len(far)} by over a frame, {len(far & races)} of them in a race"
             )
-        agreed &= (differ | far) <= races
+        agreed &= summary.status[stack] == "ok" and (differ | far) <= races
     return agreed
 
 
