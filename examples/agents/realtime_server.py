@@ -17,7 +17,7 @@ from websockets.sync.server import serve
 RATE = 24_000
 LOUD = 1000
 SILENCE_S = 0.2
-BEEP = base64.b64encode((8000 * np.cos(2 * np.pi * 440 * np.arange(RATE // 2) / RATE)).astype("<i2")).decode()
+BEEP = base64.b64encode((8000 * np.cos(2 * np.pi * 440 * np.arange(RATE // 5) / RATE)).astype("<i2")).decode()
 
 
 class Session:
@@ -27,8 +27,14 @@ class Session:
         self.last_loud = None
         self.item = None
 
-    def send(self, kind, **fields):
-        self.socket.send(json.dumps({"type": kind, "event_id": uuid.uuid4().hex, **fields}))
+    def send(self, kind, due=0, **fields):
+        message = json.dumps({"type": kind, "event_id": uuid.uuid4().hex, **fields})
+        # Sleeps overshoot, so approach in halves and spin for the last millisecond.
+        while (left := due - time.perf_counter()) > 0:
+            if left > 0.001:
+                time.sleep(left / 2)
+        self.socket.send(message)
+        return message
 
     def run(self):
         with suppress(ConnectionClosed):
@@ -61,10 +67,7 @@ class Session:
     def respond(self, due):
         response = f"response_{self.item}"
         self.send("response.created", response={"id": response, "status": "in_progress"})
-        # One long sleep would overshoot.
-        while (left := due - time.perf_counter()) > 0:
-            time.sleep(left / 2)
-        self.send("response.output_audio.delta", delta=BEEP, **self.part())
+        self.send("response.output_audio.delta", due=due, delta=BEEP, **self.part())
         self.send("response.done", response={"id": response, "status": "completed"})
 
     def part(self):

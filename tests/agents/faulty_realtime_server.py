@@ -25,9 +25,7 @@ class Faulty(Session):
             file.write(json.dumps([side, event]) + "\n")
 
     def send(self, kind, **fields):
-        event = {"type": kind, "event_id": "event", **fields}
-        self.socket.send(json.dumps(event))
-        self.log("server", event)
+        self.log("server", json.loads(super().send(kind, **fields)))
 
     def handle(self, arrived, event):
         self.log("client", event)

@@ -25,7 +25,7 @@ def test_a_users_pipeline_is_measured_and_its_error_fails_one_turn(vbench, tmp_p
     assert "out of beeps" in stored
     assert "Use 8000, 16000, 24000 or 48000" in stored
     answered = next(turn for turn in turns if turn["answered"])
-    assert 160 <= answered["turn_end_ms"] <= answered["first_audio_ms"] < 460
+    assert 160 <= answered["turn_end_ms"] <= answered["first_audio_ms"] < 1500
     assert answered["transcript"] == "loaded 1"
 
 

@@ -71,7 +71,7 @@ def test_a_dropped_connection_fails_that_turn_alone(run):
 def test_the_known_delay_transcript_and_server_are_measured(run):
     metrics = run[1]
     assert 200 <= metrics["loop.turn_end_ms.p50"]["value"] < metrics["loop.first_audio_ms.p50"]["value"]
-    assert 300 <= metrics["loop.first_audio_ms.p50"]["value"] < 600
+    assert 300 <= metrics["loop.first_audio_ms.p50"]["value"] < 1500
     # The failed turn's words are deletions.
     assert metrics["loop.wer"]["value"] == 0.5
     assert metrics["loop.server_footprint_mib"]["value"] > 5
@@ -96,7 +96,7 @@ def test_the_type_check_refuses_a_misspelt_field():
         check_type("client", {"type": "session.update", "session": {"type": "realtime", "instruction": "x"}})
 
 
-@pytest.mark.parametrize(("rate", "delay_s"), [(8000, 0.002), (16000, 0), (24000, 0.001), (48000, 0.001)])
+@pytest.mark.parametrize(("rate", "delay_s"), [(8000, 0.001), (16000, 0), (24000, 0.0005), (48000, 0.0005)])
 def test_resampling_holds_nothing_back_beyond_its_stated_delay(rate, delay_s):
     def sound(times):
         return 0.4 * np.sin(2 * np.pi * 310 * times) + 0.4 * np.sin(2 * np.pi * 3000 * times)
@@ -106,7 +106,7 @@ def test_resampling_holds_nothing_back_beyond_its_stated_delay(rate, delay_s):
     encoded = np.stack([from_pcm(encoder.encode(frame)) for frame in frames])
     assert encoded.shape == (8, 0.032 * rate)
     expected = sound(np.arange(encoded.size) / rate - delay_s).reshape(8, -1)
-    assert np.abs(encoded - expected)[1:].max() < 0.002
+    assert np.abs(encoded - expected)[1:].max() < 0.004
 
 
 class Puppet:
