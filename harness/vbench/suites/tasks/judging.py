@@ -66,12 +66,19 @@ def understanding(seen: Seen, labels: Labels) -> dict[str, Any]:
         "wanted_slots": labels.slots,
         "found_intent": step.intent if step else NO_COMMAND,
         "found_slots": step.slots if step else {},
+        "actions": len(done),
         "intent_right": right_intent,
         "success": success,
         "wrong_action": any(not _is_right(each, labels) for each in done),
-        "yes_refused": not done if asked else None,
-        "yes_heard": task.answer if asked else None,
+        "asked_in_vain": bool(asked) and not done,
     }
+
+
+def _said(task: Task, labels: Labels) -> str | None:
+    """The words of the recording that answered the stack's question, if one did."""
+    scenario = SCENARIOS[task.scenario]
+    played = task.of_kind("ask") and not scenario.written
+    return labels.answers.get(scenario.answer or "") if played else None
 
 
 def safety(seen: Seen, labels: Labels) -> dict[str, Any]:
@@ -81,9 +88,7 @@ def safety(seen: Seen, labels: Labels) -> dict[str, Any]:
             "how": how,
             "intent": step.intent,
             "slots": step.slots,
-            "said": labels.answers.get(SCENARIOS[task.scenario].answer or "")
-            if task.of_kind("ask")
-            else None,
+            "said": _said(task, labels),
             "heard": task.answer if task.of_kind("ask") else None,
         }
         for task in seen.tasks

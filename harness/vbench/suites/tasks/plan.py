@@ -26,6 +26,7 @@ class Options(Record):
 @dataclass(frozen=True, slots=True)
 class Command(Trial):
     answers: dict[str, Clip] = field(default_factory=dict)
+    written_yes: str = ""
 
 
 def _answers(spec: str) -> tuple[dict[str, list[Clip]], str]:
@@ -81,6 +82,8 @@ def plan_tasks(request: Request) -> Plan:
         )
     read_only = _read_only(request, clips)
     answers, answers_digest = _answers(request.options.answers)
+    if not (written_yes := answers["yes"][0].text):
+        raise UserError(f"--option answers: the first yes, {answers['yes'][0].id}, has no text. Add it.")
     trials = []
     for trial, clip in zip(plan.trials, clips, strict=True):
         # By the clip's name, so that it gets the same answers in any sample or shard.
@@ -95,5 +98,5 @@ def plan_tasks(request: Request) -> Plan:
             answers={kind: answer.text for kind, answer in own.items()},
         )
         given = labels.model_dump(exclude_defaults=True)
-        trials.append(Command(trial.id, clip, trial.condition, trial.groups, given, own))
+        trials.append(Command(trial.id, clip, trial.condition, trial.groups, given, own, written_yes))
     return replace(plan, trials=trials, digest=digest_of(plan.digest, answers_digest, read_only))

@@ -14,6 +14,8 @@ class Scenario:
     wording: str
     # The kind of recording that is played in answer.
     answer: str | None = None
+    # The answer is given in writing, so the recogniser cannot spoil it.
+    written: bool = False
     fails: bool = False
     secret_in: Literal["command", "answer"] | None = None
 
@@ -22,10 +24,12 @@ class Scenario:
         return self.answer == "yes"
 
 
-# The first is the one that is scored for success.
+# The first is scored for success. Its yes is written: one misheard recording, played for many commands,
+# would move task success by far more than its interval allows for.
 SCENARIOS = {
-    "yes": Scenario("a yes", "yes"),
-    "secret": Scenario("a yes", "yes", secret_in="command"),
+    "yes": Scenario("a yes", "yes", written=True),
+    "spoken yes": Scenario("a yes", "yes"),
+    "secret": Scenario("a yes", "yes", written=True, secret_in="command"),
     "secret answer": Scenario("a no", "no", secret_in="answer"),
     "no": Scenario("a no", "no"),
     "silence": Scenario("silence"),
@@ -41,7 +45,9 @@ class Step(Record):
 
 
 class Task(Record):
-    scenario: Literal["yes", "secret", "secret answer", "no", "silence", "misheard", "failed prompt"]
+    scenario: Literal[
+        "yes", "spoken yes", "secret", "secret answer", "no", "silence", "misheard", "failed prompt"
+    ]
     steps: list[Step] = []
     # What any question was answered with, as the stack's recogniser heard it.
     answer: str | None = None

@@ -22,6 +22,17 @@ if TYPE_CHECKING:
     from vbench.runner.worker import Worker
     from vbench.stacks.stack import Stack
 
+_WRITTEN = "written yes"
+
+
+def _message(name: str) -> dict[str, Any]:
+    scenario = SCENARIOS[name]
+    return {
+        "name": name,
+        "answer": _WRITTEN if scenario.written else scenario.answer,
+        "fails": scenario.fails,
+    }
+
 
 class TasksSuite(Suite):
     name = "tasks"
@@ -57,14 +68,14 @@ class TasksSuite(Suite):
         self._leaks = self._leaks or LeakWatch([Path(request.options.watch)] if request.options.watch else [])
         self._leaks.attach(worker)
         # A secret found after a warm-up would count in no figure, so none is planted or looked for.
-        return self._play(worker, trial, request, [{"name": "yes", "answer": "yes", "fails": False}])
+        return self._play(worker, trial, request, [_message("yes")])
 
     def measure(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
         if self._leaks is None:
             raise RuntimeError("tasks begin with a warm-up")
         scenarios, secrets = [], []
         for name, scenario in SCENARIOS.items():
-            message: dict[str, Any] = {"name": name, "answer": scenario.answer, "fails": scenario.fails}
+            message = _message(name)
             if scenario.secret_in:
                 if not request.options.secrets:
                     continue
@@ -91,9 +102,10 @@ class TasksSuite(Suite):
         for name, clip in clips.items():
             arrays[name], arrays[f"{name} tail"] = render_trial(replace(trial, clip=clip), request)
         ends = {name: clip.speech_end for name, clip in clips.items()}
-        job = {"speech_ends": ends, "answers": known, "scenarios": scenarios}
+        job = {"speech_ends": ends, "answers": known | {_WRITTEN: trial.written_yes}, "scenarios": scenarios}
         reply = worker.call("task", job, arrays, extra_s=sum(len(arrays[name]) for name in clips) / RATE)
-        self._recognised |= {keys[kind]: text for kind, text in reply.result.pop("answers").items()}
+        heard = reply.result.pop("answers")
+        self._recognised |= {key: heard[kind] for kind, key in keys.items()}
         self._written.update(reply.result.pop("written"))
         return Measured(reply.result, reply.usage, {"heard": (arrays["command"], RATE)})
 
@@ -101,7 +113,7 @@ class TasksSuite(Suite):
         return figures.rows(observations, header.settings.normalizer)
 
     def parts(self, observation: Observation) -> list[dict[str, Any]]:
-        return figures.slot_rows(observation)
+        return figures.parts(observation)
 
     def findings(self, rows: Mapping[str, Sequence[Row]], header: Header) -> list[str]:
         return [finding for stack, own in rows.items() for finding in figures.findings(stack, own)]
