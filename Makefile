@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: setup demo test lint
+.PHONY: setup demo submit test lint
 
 setup: .venv/.installed
 
@@ -17,6 +17,9 @@ setup: .venv/.installed
 
 demo: setup
 	$(BIN)/vbench compare
+
+submit: setup
+	$(BIN)/vbench submit
 
 test: .venv/.dev-installed
 	$(BIN)/pytest

@@ -164,7 +164,7 @@ def _tables(run: Run, suites: Sequence[Suite]) -> dict[str, Tables]:
     return dict(tables)
 
 
-def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
+def summarize(run: Run, by: Iterable[str] = (), *, breakdowns: bool = True) -> Summary:
     """`by` names more columns, such as the speaker, for which to repeat the headline metrics."""
     suites = [find_suite(name) for name in run.header.suites]
     summary = Summary(
@@ -173,6 +173,8 @@ def summarize(run: Run, by: Iterable[str] = ()) -> Summary:
         {stack: run.status(stack) for stack in run.header.stacks},
         run,
     )
+    if not breakdowns:
+        return summary
     by = list(dict.fromkeys([*run.header.settings.by, *by]))
     check_groups(by, ({"speaker": o.speaker, **o.groups} for o in run.observations))
     grouped = {

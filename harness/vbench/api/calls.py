@@ -10,7 +10,8 @@ from typing import Any
 from vbench.analysis.text.scoring import Normalizer
 from vbench.api.result import Result
 from vbench.errors import UserError
-from vbench.results.run import load_run
+from vbench.results.run import HEADER_FILE, load_run
+from vbench.results.submission import read_submission
 from vbench.summary import summarize
 
 __all__ = ["Result", "UserError", "compare", "load", "score"]
@@ -86,8 +87,10 @@ def compare(
 
 
 def load(run: Name, by: Names = ()) -> Result:
-    """Opens a run's folder. `by` names columns for which to repeat the headline metrics."""
-    return Result(summarize(load_run(Path(run)), _listed(by)))
+    """Opens a run's folder or a submission. `by` names columns for which to repeat the headline metrics."""
+    path = Path(run)
+    submitted = path.suffix == ".json" and path.name != HEADER_FILE and not path.is_dir()
+    return Result(summarize(read_submission(path).run() if submitted else load_run(path), _listed(by)))
 
 
 def score(

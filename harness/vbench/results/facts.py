@@ -44,13 +44,17 @@ class Disturbances(Record):
     other_load: float | None = None
     swapped_mib: float | None = None
 
-    def warnings(self, cores: int) -> list[str]:
-        """What made figures less trustworthy, each with its remedy."""
+    def troubles(self, cores: int) -> dict[str, str]:
+        """What makes figures less trustworthy: a mark, and a sentence with the remedy."""
+        load, swapped = self.other_load or 0, self.swapped_mib or 0
+        # Below these limits, an idle desktop would set off the warnings.
         found = {
-            "On battery: plug the machine in.": self.on_battery,
-            "Low-power mode is on: turn it off.": self.low_power,
-            "The machine is hot: let it cool down.": self.thermal not in (None, "nominal"),
-            "Other programs are busy: close them.": (self.other_load or 0) > max(0.5, cores / 4),
-            "The machine is swapping: close programs, or use a smaller stack.": (self.swapped_mib or 0) > 16,
+            "on battery": self.on_battery and "The machine is on battery, which can slow it. Plug it in.",
+            "low-power mode": self.low_power and "Low-power mode is on. Turn it off.",
+            "hot": self.thermal not in (None, "nominal")
+            and f"The thermal state is {self.thermal}. Let it cool.",
+            "busy": load >= max(0.5, 0.15 * cores)
+            and f"Other programs keep {load:.1f} of {cores} cores busy, so times may be too long. Close them.",
+            "swapping": swapped >= 16 and f"The machine swapped {swapped:.0f} MiB. Free some memory.",
         }
-        return [warning for warning, applies in found.items() if applies]
+        return {mark: advice for mark, advice in found.items() if advice}

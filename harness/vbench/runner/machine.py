@@ -107,4 +107,4 @@ class DisturbanceWatch:
 def current_warnings() -> list[str]:
     watch = DisturbanceWatch()
     time.sleep(0.3)
-    return watch.finish().warnings(os.cpu_count() or 1)
+    return list(watch.finish().troubles(os.cpu_count() or 1).values())

@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import ValidationError
 
-from vbench.clips.conditions import parse_conditions
+from vbench.clips.conditions import Condition, parse_conditions
 from vbench.errors import UserError, suggest
 from vbench.results.facts import Record
 from vbench.results.records import Settings, SuiteRecord
@@ -112,21 +112,16 @@ def _plan_suite(suite: Suite, request: Request, rounds: int | None) -> PlannedSu
     return PlannedSuite(suite, request, plan, min(rounds or suite.rounds, len(plan.trials)))
 
 
-def make_plan(order: Order) -> Planned:
-    for flag, value in (("--limit", order.limit), ("--rounds", order.rounds)):
-        if value is not None and value < 1:
-            raise UserError(f"{flag} {value}: give a number of 1 or more.")
-    suites = [find_suite(name) for name in dict.fromkeys(name.strip().lower() for name in order.suites)]
-    if (order.clips or order.conditions) and not any(suite.plays_clips for suite in suites):
-        raise UserError(
-            f"The {suites[0].name} suite plays texts, so --clips and --condition do not apply. "
-            f"Its options are: {', '.join(suites[0].Options.model_fields)}."
-        )
-    options = _suite_options(suites, order.options)
-    stacks = select_stacks(order.stacks, order.sets, order.vary)
-    conditions = parse_conditions(order.conditions or ["clean"])
+def _settings(order: Order, conditions: Sequence[Condition]) -> Settings:
+    for flag, value, least in (
+        ("--limit", order.limit, 1),
+        ("--rounds", order.rounds, 1),
+        ("--seed", order.seed, 0),
+    ):
+        if value is not None and value < least:
+            raise UserError(f"{flag} {value}: give a number of {least} or more.")
     try:
-        settings = Settings(
+        return Settings(
             normalizer=order.normalizer,
             seed=order.seed,
             realtime=order.realtime,
@@ -136,22 +131,35 @@ def make_plan(order: Order) -> Planned:
         )
     except ValidationError as error:
         raise UserError(f"--{first_problem(error)}.") from None
-    planned = Planned(
-        stacks,
-        [
-            _plan_suite(
-                suite,
-                Request(order.clips, order.limit, conditions, settings, options[suite.name]),
-                order.rounds,
-            )
-            for suite in suites
-        ],
-        settings,
-    )
-    trials = (trial for suite in planned.suites for trial in suite.plan.trials)
+
+
+def plan_suites(order: Order) -> list[PlannedSuite]:
+    suites = [find_suite(name) for name in dict.fromkeys(name.strip().lower() for name in order.suites)]
+    if (order.clips or order.conditions) and not any(suite.plays_clips for suite in suites):
+        raise UserError(
+            f"The {suites[0].name} suite plays texts, so --clips and --condition do not apply. "
+            f"Its options are: {', '.join(suites[0].Options.model_fields)}."
+        )
+    options = _suite_options(suites, order.options)
+    conditions = parse_conditions(order.conditions or ["clean"])
+    settings = _settings(order, conditions)
+    planned = [
+        _plan_suite(
+            suite, Request(order.clips, order.limit, conditions, settings, options[suite.name]), order.rounds
+        )
+        for suite in suites
+    ]
+    trials = (trial for each in planned for trial in each.plan.trials)
     check_groups(order.by, ({"speaker": trial.speaker, **trial.groups} for trial in trials))
+    return planned
+
+
+def make_plan(order: Order) -> Planned:
+    stacks = select_stacks(order.stacks, order.sets, order.vary)
+    suites = plan_suites(order)
+    planned = Planned(stacks, suites, suites[0].request.settings)
     for stack in stacks:
-        for each in planned.suites:
+        for each in suites:
             each.suite.check(stack, each.request)
         check_stack(stack, planned.tables)
     return planned
