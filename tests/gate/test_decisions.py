@@ -26,7 +26,7 @@ def check_of(outcome, subject):
         ({}, set()),
         ({"ms": 720}, set()),
         ({"ms": 500, "mib": 300}, set()),
-        ({"ms": 810}, {P50, P95}),
+        ({"ms": 810}, {P50}),
         ({"mib": 575}, {PEAK}),
         ({"text": "please turn the chicken lights of before you go to bed tonight"}, {"loop.wer"}),
         ({"outcomes": ["cut off"]}, {"loop.cutoff_rate"}),
@@ -38,6 +38,11 @@ def check_of(outcome, subject):
 def test_what_fails_against_a_baseline(made_up, change, expected):
     assert failed(evaluate(made_up(base={}, head=change))) == expected
     assert failed(evaluate(made_up(mine=change), made_up(mine={}))) == expected
+
+
+def test_a_tail_percentile_fails_only_with_enough_turns(made_up):
+    assert check_of(evaluate(made_up(base={}, head={"ms": 810})), P95).more_turns == 72 - 24
+    assert P95 in failed(evaluate(made_up(turns=72, base={}, head={"ms": 810})))
 
 
 def test_as_many_cut_offs_as_before_pass(made_up):

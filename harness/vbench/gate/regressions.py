@@ -4,7 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from vbench.analysis.comparison import compare
-from vbench.analysis.metrics import Difference, Metric, Row
+from vbench.analysis.metrics import Difference, Metric, Percentile, Row
+from vbench.analysis.percentiles import rows_needed
+from vbench.analysis.sample import measured
 from vbench.analysis.statistics import CONFIDENCE
 from vbench.gate.outcome import Check, Status
 from vbench.gate.settling import MOST_ROWS, rows_to_settle
@@ -38,6 +40,15 @@ class Pair:
         return _COUNTED.get(self.metric.name.partition(".")[2])
 
     @property
+    def thin_tail(self) -> bool:
+        """A tail percentile of too few turns, which one or two stalls of the machine would decide."""
+        estimator = self.metric.estimator
+        if not isinstance(estimator, Percentile) or estimator.percent == 50:
+            return False
+        n = min(len(measured(estimator, rows)) for rows in (self.rows, self.baseline_rows))
+        return n < rows_needed(estimator.percent)
+
+    @property
     def tested(self) -> bool:
         return not (self.refusal or self.counted or self.value is None or self.baseline_value is None)
 
@@ -67,7 +78,7 @@ def pairs(summary: Summary, stack: str, reference: Summary, baseline: str) -> It
 
 def judge(all_pairs: Sequence[Pair]) -> list[Check]:
     # Bonferroni's correction. Only one tail of each interval can fail a gate, hence the 2.
-    tests = max(sum(pair.tested for pair in all_pairs), 1)
+    tests = max(sum(pair.tested and not pair.thin_tail for pair in all_pairs), 1)
     confidence = max(CONFIDENCE, 1 - 2 * FALSE_ALARMS / tests)
     return [_judge(pair, confidence) for pair in all_pairs]
 
@@ -89,6 +100,8 @@ def _judge(pair: Pair, confidence: float) -> Check:
         words = f"{abs(more)} {'more' if more > 0 else 'fewer'}" if more else "No more"
         message = f"{words} of {count(result.n, 'turn')} {pair.counted}: {_figures(pair)}."
         return pair.check("failed" if more > 0 else "passed", message, result)
+    if result.verdict == "worse" and pair.thin_tail:
+        result = replace(result, verdict="inconclusive")
     if result.verdict != "worse":
         return _tested(pair, result, CONFIDENCE, confidence)
     return _tested(
