@@ -31,6 +31,8 @@ class Adapter:
     # The constructor cannot be read in full, so no key can be called a typo.
     takes_any: bool
     needs: Needs
+    # For a module that is not installed: the folder that it is imported from.
+    import_root: Path | None = None
 
 
 def builtin_adapters(table: str) -> dict[str, Path]:
@@ -58,10 +60,11 @@ def read_class(path: Path, name: str) -> Adapter:
 def read_module(target: str, folders: list[Path]) -> Adapter:
     """A module's NEEDS count only if its source is in one of the folders: it may not be installed yet."""
     stem = target.partition(":")[0].replace(".", "/")
-    for folder in folders:
+    for folder in [PACKAGE.parent] if stem.startswith("vbench/") else folders:
         for path in (folder / f"{stem}.py", folder / stem / "__init__.py"):
             if path.is_file():
-                return _adapter(target, path, _parse(path), None)
+                root = None if stem.startswith("vbench/") else folder
+                return replace(_adapter(target, path, _parse(path), None), import_root=root)
     return Adapter(target, "", {}, True, Needs())
 
 

@@ -5,13 +5,13 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from packaging.requirements import InvalidRequirement, Requirement
 
 from vbench.errors import UserError, suggest
-from vbench.paths import PACKAGE
 from vbench.stacks.adapters import Adapter, builtin_adapters, read_builtin, read_class, read_module
 from vbench.stacks.draft import Entry, Table, absolute_use
 from vbench.stacks.options import NONE, TEXT, TEXTS, Option, anchor_models, read_table, read_value
@@ -47,6 +47,7 @@ MODEL_FREE_TURNS = {
 class ResolvedTable:
     definition: dict[str, Any]
     component: Component | None
+    import_root: Path | None = None
 
 
 def loop_options(name: str) -> dict[str, Option]:
@@ -60,7 +61,8 @@ def loop_defaults(name: str) -> dict[str, Any]:
 def resolve_component(name: str, table: Table, source: str, import_path: str) -> ResolvedTable:
     if "use" not in table:
         source = next((entry.source for entry in table.values()), source)
-        raise UserError(f"{source}: [{name}] has no `use` key. {_choices(name, '')}")
+        typos = [f" ({key!r} is not it)" for key in table if get_close_matches(key.lower(), ["use"])]
+        raise UserError(f"{source}: [{name}] has no 'use' key{''.join(typos[:1])}. {_choices(name, '')}")
     read_value(f"{name}.use", table["use"], TEXT)
     use = absolute_use(table["use"])
     adapter = _find_adapter(name, use, table["use"], import_path)
@@ -83,7 +85,8 @@ def resolve_component(name: str, table: Table, source: str, import_path: str) ->
     if not adapter.target:
         return ResolvedTable(definition, None)
     requires = (*adapter.needs.requires, *values.get("requires", ()))
-    return ResolvedTable(definition, Component(use, adapter.target, options, requires, adapter.needs))
+    component = Component(use, adapter.target, options, requires, adapter.needs)
+    return ResolvedTable(definition, component, adapter.import_root)
 
 
 def check_requirements(label: str, entry: Entry, requirements: Iterable[str]) -> None:
@@ -115,8 +118,8 @@ def _find_adapter(name: str, use: str, entry: Entry, import_path: str) -> Adapte
             raise entry.error(f"{name}.use names {file}, which does not exist. Check the path.")
         return read_class(Path(file), class_name)
     if re.fullmatch(r"\w+(\.\w+)*:\w+", use):
-        folders = [entry.path(folder) for folder in import_path.split(os.pathsep) if folder]
-        return read_module(use, [entry.folder, *folders, PACKAGE.parent])
+        folders = [Path(folder).absolute() for folder in import_path.split(os.pathsep) if folder]
+        return read_module(use, [entry.folder, *folders])
     raise entry.error(f"{name}.use names the unknown component {use!r}. {_choices(name, use)}")
 
 

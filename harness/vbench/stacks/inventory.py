@@ -50,7 +50,11 @@ def _stamps(python: Path, folders: list[str]) -> list[int | None]:
 def _probe(python: Path) -> Any:
     try:
         done = subprocess.run(
-            [python, "-I", _PROBE], stdin=subprocess.DEVNULL, capture_output=True, timeout=120, check=True
+            [python, "-E", "-P", _PROBE],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=120,
+            check=True,
         )
         return json.loads(done.stdout.splitlines()[-1])
     except (OSError, subprocess.SubprocessError, ValueError, IndexError) as error:

@@ -10,8 +10,8 @@ Terms = Literal["permissive", "weak-copyleft", "copyleft", "non-commercial", "un
 # The first that matches decides.
 _PATTERNS: dict[Terms, str] = {
     "non-commercial": r"\bnc\b|non-?commercial|\bcpml\b|research[- ]only",
+    "copyleft": r"\b(a?gpl|eupl|sspl)|(?<!lesser )(?<!library )general public|by-sa\b|share-?alike",
     "weak-copyleft": r"\b(lgpl|mpl|epl|cddl)|(lesser|library) general public|mozilla|eclipse public",
-    "copyleft": r"\b(a?gpl|eupl|sspl)|general public|by-sa\b|share-?alike",
     "unknown": r"proprietary|\bnd\b|\bnot\b",
     "permissive": r"\b(mit|0?bsd|apache|iscl?|psf|zlib|unlicense|cc0|hpnd|bsl-1|cnri|ncsa|upl|wtfpl)(\b|\d)"
     r"|cc[- ]by\b|python software foundation|python-2|public[- ]domain|boost software|llvm-exception",

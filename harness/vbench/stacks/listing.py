@@ -48,7 +48,5 @@ def component_lines(listed: dict[str, Any]) -> Iterator[str]:
         for name, component in listed[table].items():
             yield f"  {name:16}{component['description']}"
             options = component["options"].items()
-            text = ", ".join(
-                f"{key}={NONE if value is None else json.dumps(value)}" for key, value in options
-            )
+            text = ", ".join(f"{key}={NONE if v is None else json.dumps(v)}" for key, v in options)
             yield from (" " * 18 + line for line in textwrap.wrap(text, 90, break_on_hyphens=False))

@@ -39,7 +39,8 @@ def alternatives(varied: Override) -> list[Override]:
 
 def apply_overrides(draft: Draft, overrides: Iterable[Override], stack: str) -> Draft:
     # A new `use` empties its table, so it goes first, wherever it was typed.
-    for override in sorted(overrides, key=lambda item: not item.key.endswith(".use")):
+    latest = {override.key: override for override in overrides}
+    for override in sorted(latest.values(), key=lambda item: not item.key.endswith(".use")):
         table, key, *inner = override.key.split(".") if "." in override.key else (TOP, override.key)
         value = parse_text(override.text) if inner else override.text
         for name in reversed(inner):

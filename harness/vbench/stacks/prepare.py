@@ -93,9 +93,14 @@ def _check_machine(stack: Stack, plan: Plan) -> None:
             raise UserError(
                 f"{stack.name}: {stack.python} has no NumPy. Install it there, or remove `python`."
             )
-    # A program that an environment will bring can only be looked for once that is built.
+    # A program that a package will bring can only be looked for once that is installed.
+    python = stack.python or plan.environment.python
     if plan.server and plan.server.command and not plan.server_environment and stack.python:
-        _find_program(stack, plan.server.command[0], stack.python)
+        _find_program(stack, "server", plan.server.command[0], python)
+    for table, component in plan.components.items():
+        command = component.options.get("command")
+        if command and ":" not in component.use and component.requires == component.needs.requires:
+            _find_program(stack, table, command[0], python)
 
 
 def _missing_models(stack: Stack, plan: Plan) -> dict[str, float | None]:
@@ -118,21 +123,21 @@ def _warn_of_absent_packages(stack: Stack, plan: Plan, inventory: Inventory, say
         say(f"{stack.name}: {stack.python} seems to lack {', '.join(absent)}; vbench installs nothing there")
 
 
-def _find_program(stack: Stack, program: str, python: Path) -> str:
+def _find_program(stack: Stack, table: str, program: str, python: Path) -> str:
     if program in ("python", "python3"):
         return str(python)
     folders = os.pathsep.join([str(python.parent), stack.env.get("PATH", os.environ.get("PATH", ""))])
     if found := shutil.which(stack.folder / program if "/" in program else program, path=folders):
         return str(found)
     raise UserError(
-        f"{stack.name}: server.command starts with {program!r}, which is not a program here. "
-        "Install it, or name its package in server.requires."
+        f"{stack.name}: {table}.command starts with {program!r}, which is not a program here. "
+        f"Install it, name its package in {table}.requires, or use --set {table}.command=..."
     )
 
 
 def _local_server(stack: Stack, server: Server, python: Path, model: LocalModel | None) -> Server:
     words = [word.replace("{model}", str(model.path)) if model else word for word in server.command[1:]]
-    command = (_find_program(stack, server.command[0], python), *words)
+    command = (_find_program(stack, "server", server.command[0], python), *words)
     return replace(server, command=command, model=str(model.path) if model else None)
 
 

@@ -21,9 +21,13 @@ class Readiness:
     warnings: list[str] = field(default_factory=list)
 
 
+def fits(needed_gib: float, machine_memory_gib: float) -> bool:
+    return needed_gib <= _USABLE_MEMORY * machine_memory_gib
+
+
 def assess(stack: Stack, machine_memory_gib: float) -> Readiness:
     warnings = []
-    if stack.memory_gib and stack.memory_gib > _USABLE_MEMORY * machine_memory_gib:
+    if stack.memory_gib and not fits(stack.memory_gib, machine_memory_gib):
         warnings.append(
             f"It needs about {stack.memory_gib:g} GiB of this machine's {machine_memory_gib:g}, "
             "so it may swap and look slow. Close other programs first."

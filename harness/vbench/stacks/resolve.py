@@ -39,9 +39,9 @@ _SERVER_KEYS = {
 
 def resolve_stack(name: str, draft: Draft, file: Path) -> Stack:
     _check_layout(draft, file)
-    top = {"timeout_s": Stack.timeout_s} | _top_level(draft[TOP])
+    top: dict[str, Any] = {"timeout_s": Stack.timeout_s} | _top_level(draft[TOP])
     env = _environment(draft.get("env", {}))
-    import_path = env.get("PYTHONPATH", os.environ.get("PYTHONPATH", ""))
+    import_path = os.pathsep.join([env.get("PYTHONPATH", ""), os.environ.get("PYTHONPATH", "")])
     if "vad" in draft and "turn" not in draft:
         draft = draft | {"turn": {"use": Entry("timer", str(file), file.parent)}}
     resolved = {
@@ -49,6 +49,10 @@ def resolve_stack(name: str, draft: Draft, file: Path) -> Stack:
         for table in COMPONENT_TABLES
         if table in draft
     }
+    # A worker inherits no import path, so it is told where its own modules were found.
+    if roots := [str(item.import_root) for item in resolved.values() if item.import_root]:
+        folders = dict.fromkeys([*env.get("PYTHONPATH", "").split(os.pathsep), *roots])
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
     tables = {table: item.definition for table, item in resolved.items()}
     barge_in = read_table("barge_in", draft.get("barge_in", {}), loop_options("barge_in"))
     if barge_in or "vad" in tables:
@@ -70,6 +74,10 @@ def resolve_stack(name: str, draft: Draft, file: Path) -> Stack:
         env=env,
         timeout_s=top["timeout_s"],
         memory_gib=top.get("memory_gib"),
+        file=file,
+        overridden=tuple(
+            (table, key) for table in draft for key in draft[table] if draft[table][key].is_text
+        ),
     )
 
 
@@ -115,6 +123,9 @@ def _environment(table: Table) -> dict[str, str]:
             raise entry.error(f"{key!r} in [env] is not a variable's name. Use letters, digits and _.")
     options = {key: TEXT if entry.is_text else Option((str, float, bool)) for key, entry in table.items()}
     values = read_table("env", table, options)
+    if entry_with_path := table.get("PYTHONPATH"):
+        folders = filter(None, str(entry_with_path.value).split(os.pathsep))
+        values["PYTHONPATH"] = os.pathsep.join(str(entry_with_path.path(folder)) for folder in folders)
     return {key: str(value).lower() if type(value) is bool else str(value) for key, value in values.items()}
 
 
@@ -132,8 +143,8 @@ def _server(table: Table, file: Path) -> dict[str, Any]:
     if any("{model}" in word for word in values["command"]) != bool(values.get("model")):
         entry = table.get("model", table["command"])
         raise entry.error("server.model and {model} in server.command go together. Add the missing one.")
-    if not values.get("ready", Server.ready).startswith(("http://", "https://", "tcp://")):
-        raise table["ready"].error("server.ready must start with http://, https:// or tcp://.")
+    if not re.fullmatch(r"https?://\S+|tcp://\S+:(\d{1,5}|\{port\})", values.get("ready", Server.ready)):
+        raise table["ready"].error("server.ready must be an http:// address, or tcp://HOST:PORT.")
     if "ready" not in values and not any("{port}" in word for word in values["command"]):
         raise table["command"].error(
             "vbench cannot tell when this server is ready. Pass it {port} in server.command, "

@@ -67,6 +67,9 @@ class Stack:
     timeout_s: float = 120.0
     # Roughly what the stack needs, its server included.
     memory_gib: float | None = None
+    file: Path | None = None
+    # The table and key of each value that the command line changed.
+    overridden: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
