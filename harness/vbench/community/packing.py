@@ -89,7 +89,7 @@ def _stack(record: StackRecord) -> StackRecord:
 
 
 def _names(stacks: list[str]) -> dict[str, str]:
-    """A stack keeps its name, unless that holds a path, a value of --vary that is not public, or who ran it."""
+    """A stack keeps its name, unless that holds a path, a private value of --vary, or who ran it."""
     personal = {getpass.getuser().lower(), *re.split(r"[.-]", socket.gethostname().lower())[:1]}
 
     def safe(name: str) -> bool:

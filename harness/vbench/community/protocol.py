@@ -69,9 +69,7 @@ def run_protocol(
         (stack,) = select_stacks([name])
         if not fits(stack.memory_gib or 0, memory_gib):
             skipped[stack.name] = "does not fit in memory"
-            say(
-                f"Skipping {stack.name}: it needs about {stack.memory_gib:g} GiB, and this machine has {memory_gib:g}."
-            )
+            say(f"Skipping {stack.name}: it needs about {stack.memory_gib:g} of these {memory_gib:g} GiB.")
             continue
         try:
             check_stack(stack, PIPELINE)

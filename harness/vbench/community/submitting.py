@@ -37,7 +37,8 @@ def describe(submission: Submission, path: Path) -> str:
     summary = summarize(run, breakdowns=False)
     lines = [
         f"{path} ({path.stat().st_size // 1024} KiB of plain JSON) holds:",
-        f"  Machine  {machine.chip}, {machine.cores} cores, {machine.memory_gib:g} GiB, {machine.os}; its power and load",
+        f"  Machine  {machine.chip}, {machine.cores} cores, {machine.memory_gib:g} GiB, {machine.os}; "
+        "its power and load",
         f"  Turns    times and memory of {count(suite.trials, 'turn')} a stack on {suite.clips}, "
         + ("with what was recognised" if suite.public else "without any text or clip name"),
     ]

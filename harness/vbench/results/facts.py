@@ -54,7 +54,7 @@ class Disturbances(Record):
             "hot": self.thermal not in (None, "nominal")
             and f"The thermal state is {self.thermal}. Let it cool.",
             "busy": load >= max(0.5, 0.15 * cores)
-            and f"Other programs keep {load:.1f} of {cores} cores busy, so times may be too long. Close them.",
+            and f"Other programs keep {load:.1f} of {cores} cores busy, which slows a stack. Close them.",
             "swapping": swapped >= 16 and f"The machine swapped {swapped:.0f} MiB. Free some memory.",
         }
         return {mark: advice for mark, advice in found.items() if advice}

@@ -37,7 +37,8 @@ class Submission(Record):
         return (
             f'{{"format": {self.format},\n"skipped": {json.dumps(self.skipped)},\n'
             f'"header": {self.header.model_dump_json()},\n'
-            f'"processes": [\n{lines(self.processes)}\n],\n"observations": [\n{lines(self.observations)}\n]}}\n'
+            f'"processes": [\n{lines(self.processes)}\n],\n'
+            f'"observations": [\n{lines(self.observations)}\n]}}\n'
         )
 
 
