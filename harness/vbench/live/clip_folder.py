@@ -32,10 +32,10 @@ class ClipFolder:
     def _unwritable(self, error: OSError) -> UserError:
         return UserError(f"Cannot write to {self.folder}: {error.strerror}. Name another folder.")
 
-    def store_audio(self, stem: str, samples: Audio, rate: int) -> str:
+    def _store_audio(self, samples: Audio, rate: int) -> str:
         """Returns the new file's name."""
-        listed = {value for row in self.rows for value in row.values() if isinstance(value, str)}
-        names = (f"{stem}-{number:03}.flac" for number in count(1))
+        listed = {str(row.get("audio_filepath")) for row in self.rows}
+        names = (f"clip-{number:03}.flac" for number in count(1))
         name = next(name for name in names if name not in listed and not (self.folder / name).exists())
         try:
             with (self.folder / name).open("xb") as file:
@@ -46,7 +46,7 @@ class ClipFolder:
 
     def add(self, samples: Audio, rate: int, labels: Labels, **columns: Any) -> None:
         row = {
-            "audio_filepath": self.store_audio("clip", samples, rate),
+            "audio_filepath": self._store_audio(samples, rate),
             **{key: value for key, value in columns.items() if value is not None},
             "duration": round(len(samples) / rate, 3),
             "speech_start": labels.speech_start,

@@ -105,9 +105,8 @@ def _obey(channel: Channel, duplex: Duplex, events: queue.SimpleQueue[Event]) ->
                 events.put(Event(name="failure", at=0, text=str(error)))
 
 
-def talk(worker: Worker, duplex: Duplex, log: TurnLog, say: Say) -> None:
-    """Until Ctrl-C, or until the stack fails."""
-    cancels = "aec" in worker.ready.components
+def talk(worker: Worker, duplex: Duplex, log: TurnLog, mute: bool, say: Say) -> None:
+    """Until Ctrl-C, or until the stack fails. `mute` shuts the microphone while the agent speaks."""
     events: queue.SimpleQueue[Event] = queue.SimpleQueue()
 
     def check_pace() -> None:
@@ -118,7 +117,7 @@ def talk(worker: Worker, duplex: Duplex, log: TurnLog, say: Say) -> None:
         channel.receive()
         threading.Thread(target=_obey, args=[channel, duplex, events], daemon=True).start()
         with duplex.running():
-            how = "Speak to interrupt" if cancels else "The microphone is muted while the agent speaks"
+            how = "The microphone is muted while the agent speaks" if mute else "Speak to interrupt"
             say(f"Listening. {how}; Ctrl-C ends.")
             say(f"The audio devices add about {1000 * duplex.latency_s:.0f} ms, which the times leave out.")
             quiet_s, silent_s = math.inf, 0.0
@@ -127,7 +126,7 @@ def talk(worker: Worker, duplex: Duplex, log: TurnLog, say: Say) -> None:
                 frame = duplex.next_frame()
                 quiet_s = 0.0 if np.abs(frame.played).max() > AUDIBLE else quiet_s + FRAME_S
                 echoing = quiet_s < duplex.latency_s + _RINGING_S
-                heard = np.zeros_like(frame.heard) if echoing and not cancels else frame.heard
+                heard = np.zeros_like(frame.heard) if echoing and mute else frame.heard
                 channel.send({"captured": frame.captured}, {"heard": heard, "played": frame.played})
                 log.hear(heard, echoing)
                 while not events.empty():

@@ -13,6 +13,9 @@ def command(
     no_aec: Annotated[
         bool, Option("--no-aec", help="Cancel no echo; mute the microphone while the agent speaks.")
     ] = False,
+    headphones: Annotated[
+        bool, Option("--headphones", help="There is no echo: cancel none, and keep the microphone open.")
+    ] = False,
     microphone: Annotated[
         str | None, Option("--input", metavar="DEVICE", help="The microphone's number, or part of its name.")
     ] = None,
@@ -41,10 +44,10 @@ def command(
     saved = ClipFolder(save, "vbench talk") if save else None
     log = TurnLog(lambda line: print(line, flush=True), redactor, saved)
     try:
-        with Worker(ready_to_talk(chosen, not no_aec, say)) as worker:
+        with Worker(ready_to_talk(chosen, not (no_aec or headphones), say)) as worker:
             say(f"Loading {chosen.name}. Microphone: {devices[0].name}. Speaker: {devices[1].name}.")
             worker.load()
-            talk(worker, Duplex(*devices), log, say)
+            talk(worker, Duplex(*devices), log, no_aec and not headphones, say)
     except KeyboardInterrupt:
         pass
     except StackFailure as failure:

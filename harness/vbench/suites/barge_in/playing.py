@@ -36,11 +36,14 @@ def _opening(trial: Trial, request: Request) -> tuple[float, dict[str, Audio]]:
     return clip.speech_end or 0.0, {"opener": opener, "tail": tail}
 
 
-def undisturbed_length(worker: "Worker", trial: Trial, request: Request) -> float | None:
-    """How long the reply lasts when left alone, or at least lasts."""
+def play_undisturbed(worker: "Worker", trial: Trial, request: Request) -> Measured:
+    """The opening request alone. A whole agent is heard out, to learn how long its reply lasts, at least."""
     opener_end, arrays = _opening(trial, request)
-    seen = _call(worker, Scene(opener_end, _LONGEST_WATCHED_S), arrays).result
-    return None if seen["first_audio"] is None else (seen["finished"] or seen["until"]) - seen["first_audio"]
+    whole_agent = "agent" in worker.ready.components
+    reply = _call(worker, Scene(opener_end, _LONGEST_WATCHED_S if whole_agent else 0), arrays)
+    first_audio, ended = reply.result["first_audio"], reply.result["finished"] or reply.result["until"]
+    length = ended - first_audio if whole_agent and first_audio is not None else None
+    return Measured({"first_audio": first_audio, "undisturbed_s": length}, reply.usage)
 
 
 def play_trial(worker: "Worker", trial: Trial, request: Request) -> Measured:

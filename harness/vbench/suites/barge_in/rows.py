@@ -80,8 +80,10 @@ def _ending(seen: Seen, first_audio: float, ever_silences: bool) -> tuple[float 
 
 
 def _outcome(seen: Seen, kind: Kind, ever_silences: bool) -> tuple[str, float | None]:
-    if seen.first_audio is None or seen.sound_start is None or seen.sound_end is None:
+    if seen.first_audio is None:
         return "no reply", None
+    if seen.sound_start is None or seen.sound_end is None:
+        return "warm-up", None
     start, chance = seen.sound_start, min(seen.sound_end + SETTLE_S, seen.sound_start + CHANCE_S)
     if kind == "echo":
         start, chance = seen.first_audio, seen.first_audio + CHANCE_S

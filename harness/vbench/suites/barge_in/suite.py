@@ -8,7 +8,7 @@ from vbench.analysis.metrics import Mean, Metric, Percentile, Ratio, Row
 from vbench.analysis.text.metrics import MARGIN, RELATIVE_MARGIN
 from vbench.results.records import Header, Observation
 from vbench.suites.barge_in.plan import Options, plan_trials
-from vbench.suites.barge_in.playing import play_trial, undisturbed_length
+from vbench.suites.barge_in.playing import play_trial, play_undisturbed
 from vbench.suites.barge_in.rows import derive_rows
 from vbench.suites.common.costs import cost_metrics, rate_metric, time_metric
 from vbench.suites.suite import Measured, Plan, Request, Suite, Trial
@@ -68,9 +68,12 @@ class BargeInSuite(Suite):
     def plan(self, request: Request) -> Plan:
         return plan_trials(request)
 
+    def warm_up(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
+        measured = play_undisturbed(worker, trial, request)
+        self._undisturbed_s = measured.seen["undisturbed_s"] or self._undisturbed_s
+        return measured
+
     def measure(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
-        if "agent" in worker.ready.components and self._undisturbed_s is None:
-            self._undisturbed_s = undisturbed_length(worker, trial, request)
         measured = play_trial(worker, trial, request)
         measured.seen["undisturbed_s"] = self._undisturbed_s
         return measured
