@@ -176,7 +176,9 @@ def test_builtin_requirements_resolve(name, target, monkeypatch):
     environments = filter(None, [plan.environment, plan.server_environment])
     packages = {pin.partition("==")[0] for each in environments for pin in each.resolve(name, target)}
     assert {"numpy", "onnxruntime"} <= packages
-    assert ("torch" in packages) == (name in ("baseline", "lite-chatterbox"))
+    # What Pipecat's extras bring varies by platform.
+    if name != "pipecat":
+        assert ("torch" in packages) == (name in ("baseline", "lite-chatterbox"))
 
 
 def test_another_python_is_resolved_for_when_ours_does_not_fit(index):

@@ -71,7 +71,8 @@ def _read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise UserError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from error
     except ValueError as error:
-        raise UserError(f"{path}: this is not valid TOML: {error}. Text needs straight quotes.") from error
+        advice = "Look there for missing or curly quotes and no-break spaces."
+        raise UserError(f"{path}: this is not valid TOML: {error}. {advice}") from error
     except RecursionError:
         raise too_deep from None
     level: list[Any] = [document]
