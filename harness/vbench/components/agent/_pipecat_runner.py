@@ -96,7 +96,8 @@ class PipelineAgent:
         await self._runner.add_workers(worker)
         self._running = asyncio.create_task(self._runner.run())
         connecting = asyncio.create_task(connect())
-        await asyncio.wait([connecting, refusal, self._running], return_when=asyncio.FIRST_COMPLETED)
+        outcomes: list[asyncio.Future[Any]] = [connecting, refusal, self._running]
+        await asyncio.wait(outcomes, return_when=asyncio.FIRST_COMPLETED)
         if connecting.cancel():
             await self._cancel()
             ended = "the pipeline ended before it had started. See the stack's log."
