@@ -12,6 +12,9 @@ _MINUS = "−"
 _COLOUR_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 # Control codes, overrides of the writing direction, and what UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_FOLDERS = re.compile(
+    r"""(?<=File ")[~/](?:[^"\n]*/site-packages/|[^"\n]*/)|(?<![\w:/.~<\]])~?/(?:[^\s/"']+/)+"""
+)
 _WHOLE_UNITS = {"ms", "MiB"}
 
 
@@ -83,3 +86,8 @@ def interval(result: Estimate | Difference, unit: str = "") -> str:
         return ""
     low, high = (number(end, unit, isinstance(result, Difference)) for end in (result.low, result.high))
     return f"{'?' if result.low is None else low} to {'?' if result.high is None else high}"
+
+
+def without_folders(text: str) -> str:
+    """For logs and errors on a page that will be shared: a path keeps its file name, or its package."""
+    return _FOLDERS.sub("…/", plain(text))

@@ -1,6 +1,7 @@
 """What a reader must know before trusting a run's figures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from vbench.analysis.text.scoring import signature
 from vbench.report.format import count, join, quantity
@@ -73,3 +74,19 @@ def run_signature(header: Header, suite: str) -> str:
         *(["realtime"] if settings.realtime else []),
     ]
     return " ".join(parts)
+
+
+def machine_state(run: Run) -> dict[str, str]:
+    """The worst that was seen during the run, by label. What the system does not say is left out."""
+
+    def seen(field: str) -> list[Any]:
+        return [value for p in run.processes if (value := getattr(p.disturbances, field)) is not None]
+
+    wording: dict[str, tuple[str, Callable[[list[Any]], str]]] = {
+        "on_battery": ("Power", lambda values: "Battery" if any(values) else "Mains"),
+        "low_power": ("Low-power mode", lambda values: "On" if any(values) else "Off"),
+        "thermal": ("Thermal state", lambda values: ", ".join(dict.fromkeys(values))),
+        "other_load": ("Other load", lambda values: f"Up to {max(values):.1f} cores"),
+        "swapped_mib": ("Swapped", lambda values: quantity(sum(values), "MiB")),
+    }
+    return {label: word(values) for field, (label, word) in wording.items() if (values := seen(field))}
