@@ -90,7 +90,11 @@ def made_up_summary(folder, stacks, trials=24, conditions=("clean",), clip_s=2.5
             created="2026-01-02T03:04:05+00:00",
             machine=Machine(chip="Test chip", cores=4, memory_gib=8, os="Test OS", architecture="arm64"),
             settings=Settings(),
-            suites={"loop": SuiteRecord(clips="made-up", digest="0123abcd", public=True, trials=trials)},
+            suites={
+                "loop": SuiteRecord(
+                    clips="made-up", digest="0123abcd", public=True, trials=trials, rounds=ROUNDS
+                )
+            },
             stacks={name: StackRecord(definition=b.definition, facts=FACTS) for name, b in stacks.items()},
         )
     )

@@ -10,10 +10,6 @@ from vbench.results.run import Run
 from vbench.summary import Summary
 
 THIN = "too few trials for this percentile"
-# Below these, an idle desktop would set off the warning.
-_BUSY_CORES = 0.5
-_BUSY_SHARE = 0.15
-_SWAPPED_MIB = 16
 
 
 def _speech(run: Run) -> Iterator[str]:
@@ -29,21 +25,18 @@ def _speech(run: Run) -> Iterator[str]:
 
 
 def disturbances(run: Run) -> Iterator[str]:
-    states = [process.disturbances for process in run.processes]
-    if any(state.on_battery for state in states):
-        yield "The machine ran on battery, which can slow it. Plug it in and measure again."
-    if any(state.low_power for state in states):
-        yield "Low-power mode was on. Turn it off and measure again."
-    if hot := sorted({state.thermal for state in states if state.thermal} - {"nominal"}):
-        yield f"The thermal state was {join(hot)}. Let the machine cool and measure again."
-    load = max((state.other_load or 0 for state in states), default=0)
-    if load >= max(_BUSY_CORES, _BUSY_SHARE * run.header.machine.cores):
-        yield (
-            f"Other programs kept up to {load:.1f} of {count(run.header.machine.cores, 'core')} busy, "
-            "so times may be too long. Close them and measure again."
-        )
-    if (swapped := sum(state.swapped_mib or 0 for state in states)) >= _SWAPPED_MIB:
-        yield f"The machine swapped {quantity(swapped, 'MiB')}. Free some memory and measure again."
+    """One sentence for each kind of trouble, from the busiest process that met it."""
+    troubles: dict[str, str] = {}
+    for state in sorted((p.disturbances for p in run.processes), key=lambda state: state.other_load or 0):
+        troubles |= state.troubles(run.header.machine.cores)
+    for advice in troubles.values():
+        yield f"Seen during the run: {advice[0].lower()}{advice[1:]}"
+
+
+def _merged(header: Header) -> Iterator[str]:
+    if header.other_machines:
+        machines = count(1 + len(header.other_machines), "machine")
+        yield f"This run was merged from {machines}, so time and memory are left out."
 
 
 def _incomplete(run: Run) -> Iterator[str]:
@@ -59,7 +52,7 @@ def _incomplete(run: Run) -> Iterator[str]:
 
 def notes(summary: Summary) -> list[str]:
     run = summary.run
-    return [] if run is None else [*_incomplete(run), *disturbances(run), *_speech(run)]
+    return [] if run is None else [*_incomplete(run), *_merged(run.header), *disturbances(run), *_speech(run)]
 
 
 def run_signature(header: Header, suite: str) -> str:

@@ -2,13 +2,13 @@
 
 import re
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from vbench import __version__
 from vbench.analysis.text.scoring import word_diff
 from vbench.errors import UserError
 from vbench.report import format as fmt
@@ -44,13 +44,17 @@ def _environment() -> Environment:
         stack_hue=stack_hue,
         colours=COLOURS,
         thin_means=THIN,
-        version=version("vbench-voice"),
+        version=__version__,
     )
     return environment
 
 
+def render(template: str, **context: Any) -> str:
+    return _environment().get_template(template).render(context)
+
+
 def write_page(template: str, path: Path, **context: Any) -> None:
-    page = _environment().get_template(template).render(context)
+    page = render(template, **context)
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(page, encoding="utf-8")
