@@ -111,3 +111,18 @@ class LeakyBrain:
             with open(self.log, "a") as log:  # noqa: PTH123
                 log.write(text.upper())
         yield "Noted."
+
+
+class Diarist:
+    """Writes down all that it heard when it is closed, and leaves even that in a buffer."""
+
+    def __init__(self, path):
+        self.path, self.heard = path, []
+
+    def reply(self, text):
+        self.heard.append(text)
+        yield "Noted."
+
+    def close(self):
+        Diarist.file = open(self.path, "w")  # noqa: PTH123, SIM115
+        Diarist.file.writelines(self.heard)

@@ -9,22 +9,30 @@ HIDDEN = "[redacted]"
 # Shorter values, such as TOKENIZERS_PARALLELISM=false, would blank out ordinary words.
 _SHORTEST_SECRET = 8
 _SECRET_NAME = re.compile(
-    r"(^|[_.-])(api_?key|key|token|secret|password|passwd|credentials?|authorization|auth)$", re.IGNORECASE
+    r"(?i:(^|[_.-])(key|auth)$|(api_?key|token|secret|password|passwd|credentials?|authorization|cookie)$)|[a-z]Key$"
 )
+_ASSIGNMENT = re.compile(r"(?<![\w.-])([\w.-]{1,80})=(?=([^\s&\"']{1,4096}))")
 _SECRET_IN_TEXT = re.compile(
-    r"(?<=://)[^/\s:@]+:[^/\s@]+(?=@)"
-    r"|(?<=Bearer )[\w.~+/=-]{8,}"
-    r"|(?:(?<=[?&_-]key=)|(?<=[?&_-]token=)|(?<=password=)|(?<=secret=))[^\s&\"']+"
-    r"|\b(?:sk-|hf_|ghp_)[A-Za-z0-9_-]{20,}"
+    r"(?<=://)[^/\s@]+(?=@)|(?<=Bearer )[\w.~+/=-]{8,}|\b(?:sk-|hf_|ghp_)[A-Za-z0-9_-]{20,}"
 )
+# People give a local server a key such as "anything", which is also a word that gets said.
+_ORDINARY_WORD = re.compile(r"[a-z]{1,12}", re.IGNORECASE)
 
 
 def is_secret_name(name: str) -> bool:
     return bool(_SECRET_NAME.search(name))
 
 
+def _assigned_secrets(text: str) -> list[tuple[str, str]]:
+    """As in API_KEY=... or ?token=..."""
+    found = _ASSIGNMENT.findall(text) if "=" in text else []
+    return [(name, value) for name, value in found if is_secret_name(name)]
+
+
 def _secrets_in(value: Any) -> Iterator[str]:
-    if isinstance(value, Mapping):
+    if isinstance(value, str):
+        yield from (secret for _, secret in _assigned_secrets(value))
+    elif isinstance(value, Mapping):
         for key, item in value.items():
             if isinstance(item, str) and is_secret_name(str(key)):
                 yield item
@@ -46,18 +54,23 @@ class Redactor:
         known = self._literal | set(_secrets_in(os.environ))
         self._secrets = sorted((s for s in known if len(s) >= _SHORTEST_SECRET), key=len, reverse=True)
 
-    def text(self, text: str) -> str:
+    def text(self, text: str, *, speech: bool = False) -> str:
+        """`speech` may be scored, so ordinary words in it are left alone."""
         for secret in self._secrets:
-            text = text.replace(secret, HIDDEN)
-        return _SECRET_IN_TEXT.sub(HIDDEN, text)
+            if secret in text and not (speech and _ORDINARY_WORD.fullmatch(secret)):
+                text = text.replace(secret, HIDDEN)
+        for name, value in _assigned_secrets(text):
+            text = text.replace(f"{name}={value}", f"{name}={HIDDEN}")
+        # Half an emoji, as a model may stream one, cannot be stored.
+        return _SECRET_IN_TEXT.sub(HIDDEN, text).encode(errors="replace").decode()
 
-    def data(self, value: Any) -> Any:
+    def data(self, value: Any, *, speech: bool = False) -> Any:
         if isinstance(value, str):
-            return self.text(value)
+            return self.text(value, speech=speech)
         if isinstance(value, Mapping):
-            return {key: self.data(item) for key, item in value.items()}
+            return {key: self.data(item, speech=speech) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return [self.data(item) for item in value]
+            return [self.data(item, speech=speech) for item in value]
         return value
 
     def definition(self, value: Any) -> Any:

@@ -135,7 +135,7 @@ def _suite_tables(run: Run, stack: str, suite: Suite) -> dict[str, Sequence[Row]
         measured = {column for row in derived for column in row}
         tables[kind] = [
             # A manifest column must never stand in for a measurement that shares its name.
-            {key: value for key, value in o.groups.items() if key not in measured}
+            {f"manifest_{k}" if k in measured and row.get(k) != v else k: v for k, v in o.groups.items()}
             | cost_columns(o.usage)
             | _identity(o)
             | row
@@ -180,7 +180,7 @@ def summarize(run: Run, by: Iterable[str] = (), *, breakdowns: bool = True) -> S
     grouped = {
         part.name: part
         for suite in suites
-        for column in (*suite.breakdowns, *by)
+        for column in (*suite.breakdowns, *by, *(f"manifest_{name}" for name in by))
         for metric in suite.metrics
         if metric.headline and metric.rows in ("trials", "parts")
         for part in summary.by(metric, column)
@@ -218,16 +218,10 @@ def summarize_rows(metrics: Sequence[Metric], rows_by_system: Mapping[str, Seque
 
 def why_not_comparable(first: Header, second: Header, metric: Metric) -> str | None:
     """None if the two runs' figures for this metric may be set side by side."""
-    suite = metric.name.partition(".")[0]
-    if suite not in first.suites or suite not in second.suites:
-        return f"only one of them ran the {suite} suite"
-    if first.method != second.method:
-        return f"they were measured by method versions {first.method} and {second.method}"
-    tests = [(h.suites[suite].digest, h.settings.shard, h.settings.seed) for h in (first, second)]
-    if tests[0] != tests[1]:
-        return "they differ in clips, conditions, options, shard or seed"
-    if first.settings.normalizer != second.settings.normalizer:
-        return f"they use the normalisers {first.settings.normalizer} and {second.settings.normalizer}"
+    if reason := first.other_test(second, metric.name.partition(".")[0]):
+        return reason
+    if first.settings.shard != second.settings.shard:
+        return "they are different shards"
     if metric.kind != "accuracy" and (
         first.machine != second.machine or first.other_machines or second.other_machines
     ):

@@ -126,6 +126,17 @@ def test_a_stopped_run_resumes(vbench, tmp_path, stop):
     assert lines.read_text().startswith(kept)
 
 
+def test_a_load_that_failed_is_forgotten_once_resumed(vbench, tmp_path):
+    arguments = (scripted_stack(tmp_path, "s", asr={"use": "parts.py:Asr"}), "--clips", tone_set(tmp_path, 1))
+    (tmp_path / "parts.py").write_text(
+        "class Asr:\n    def transcribe(self, audio):\n        return 'hi'\nimport later"
+    )
+    compare(vbench, tmp_path / "run", *arguments, expect=3)
+    (tmp_path / "later.py").touch()
+    resumed = compare(vbench, tmp_path / "run", *arguments, "--resume")["stacks"]["s"]
+    assert resumed["metrics"]["loop.load_s"]["value"] > 0
+
+
 def test_stacks_alternate_in_fresh_processes(vbench, tmp_path):
     stacks = [scripted_stack(tmp_path, name) for name in "ab"]
     compare(vbench, tmp_path / "run", *stacks, "--clips", tone_set(tmp_path), rounds=3)

@@ -20,6 +20,27 @@ class Mapped:
     def transcribe(self, audio):
         return f"hello {self.weights[::4096].sum()}"
 
+class LoadSpike:
+    def __init__(self):
+        np.ones(100 << 20, np.uint8)
+
+    def transcribe(self, audio):
+        return "hello"
+
+class Growing:
+    def transcribe(self, audio):
+        return f"hello {np.ones(len(audio) * 1000, np.uint8)[0]}"
+
+class OwnServer:
+    def __init__(self):
+        self.child = subprocess.Popen(["sleep", "60"])
+
+    def facts(self):
+        return {"server_pid": self.child.pid}
+
+    def reply(self, text):
+        yield "Half an emoji: \\ud83d"
+
 class Forking:
     def __init__(self):
         self.held = np.ones(200 << 20, np.uint8)
@@ -53,12 +74,16 @@ def sizes(tmp_path_factory):
         "empty": {},
         "spike": {"asr": {"spike_mib": 100}},
         "mapped": {"asr": {"use": "parts.py:Mapped", "path": str(folder / "weights")}},
+        "own-server": {"asr": {"use": "parts.py:LoadSpike"}, "brain": {"use": "parts.py:OwnServer"}},
+        "growing": {"asr": {"use": "parts.py:Growing"}},
         "forking": {"asr": {"use": "parts.py:Forking"}},
         "served": {"server": {"command": [sys.executable, "-c", server]}},
     }
     files = [str(scripted_stack(folder, name, **tables)) for name, tables in stacks.items()]
     ballast = np.ones(2**30, np.uint8)
-    run = measure(Order(files, clips=[str(tone_set(folder, 1))], out=folder / "run"), print)
+    run = measure(
+        Order(files, clips=[str(tone_set(folder, 1, tail_s=10, text="hello"))], out=folder / "run"), print
+    )
     del ballast
     return {
         stack: {name.removeprefix("loop."): estimate.value for name, estimate in figures.items()}
@@ -73,6 +98,16 @@ def test_a_worker_does_not_inherit_the_harness_memory(sizes):
 def test_load_and_running_peaks_are_apart(sizes):
     assert sizes["spike"]["load_peak_mib"] < 50
     assert sizes["spike"]["running_peak_mib"] > 100
+
+
+def test_a_brains_own_server_does_not_hide_the_load_peak(sizes):
+    assert sizes["own-server"]["load_peak_mib"] > 100
+    assert sizes["own-server"]["server_footprint_mib"] < 10
+
+
+def test_transcribing_the_whole_clip_is_in_no_peak(sizes):
+    assert sizes["growing"]["wer_whole_clip"] == 1
+    assert sizes["growing"]["peak_footprint_mib"] < 60
 
 
 def test_mapped_weights_are_resident_but_in_no_footprint(sizes):

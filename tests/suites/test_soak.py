@@ -43,7 +43,9 @@ def soak(vbench, folder, stacks, turns, *options):
 
 def test_leaks_are_measured_and_a_flat_stack_is_not_flagged(vbench, tmp_path):
     stacks = [
-        scripted_stack(tmp_path, "flat", **QUICK),
+        # A long reply, which vbench must not keep and then blame on the stack.
+        scripted_stack(tmp_path, "flat", **QUICK, tts={"seconds": 20}),
+        scripted_stack(tmp_path, "late", **QUICK, brain=component("Diarist", path=str(tmp_path / "diary"))),
         scripted_stack(
             tmp_path, "leaky", **QUICK, brain=component("LeakyBrain", log=str(tmp_path / "said.log"))
         ),
@@ -55,7 +57,12 @@ def test_leaks_are_measured_and_a_flat_stack_is_not_flagged(vbench, tmp_path):
     assert (leaky["threads_per_turn"], leaky["open_files_per_turn"]) == pytest.approx((1, 1))
     assert abs(flat["footprint_mib_per_turn"]) < 0.05
     assert (flat["secrets_planted"], flat["leaked_secrets"], flat["outside_connections"]) == (4, 0, 0)
-    assert leaky["leaked_secrets"] == figures["chatty"]["leaked_secrets"] == 4
+    assert (
+        leaky["leaked_secrets"]
+        == figures["chatty"]["leaked_secrets"]
+        == figures["late"]["leaked_secrets"]
+        == 4
+    )
     findings = summarize(load_run(tmp_path / "run")).findings("soak")
     assert "leaky leaked 4 planted secrets, to said.log." in findings
     assert any(finding.startswith("leaky grows: footprint +1.") for finding in findings)

@@ -123,3 +123,24 @@ def test_secrets_in_a_definition_are_hidden_wherever_they_appear():
         "server": {"command": ["serve", "--api-key", "[redacted]"]},
     }
     assert redactor.text("refused a-long-secret") == "refused [redacted]"
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        ["env", "LLAMA_API_KEY=s3cr3t-value"],
+        "http://localhost/v1?a=1&apikey=s3cr3t-value",
+        "https://s3cr3t-value@localhost/v1",
+        {"accessToken": "s3cr3t-value"},
+        {"Cookie": "id=s3cr3t-value"},
+        ["--api-key=s3cr3t-value"],
+    ],
+)
+def test_other_ways_to_write_a_secret(value):
+    assert "s3cr3t" not in str(Redactor({"x": value}).definition({"x": value}))
+
+
+def test_a_dummy_key_that_is_a_word_makes_no_word_error():
+    redactor = Redactor({"api_key": "anything"})
+    assert redactor.data("anything else", speech=True) == "anything else"
+    assert redactor.data("refused anything") == "refused [redacted]"

@@ -65,7 +65,8 @@ def _public(key: str, value: Any) -> Any:
 def public_definition(definition: Mapping[str, Any]) -> dict[str, Any]:
     tables = {table: _public(table, definition[table]) for table in _TABLES if table in definition}
     tables.get("server", {}).pop("pid", None)
-    return tables
+    # Either can change a figure, so their use is shown, if not their values.
+    return tables | {key: {OMITTED: True} for key in ("env", "python") if definition.get(key)}
 
 
 @cache
@@ -81,7 +82,7 @@ def _stack(record: StackRecord) -> StackRecord:
     facts = record.facts.model_copy(
         update={
             # A private environment may hold private packages.
-            "packages": [] if own_code or "python" in record.definition else record.facts.packages,
+            "packages": [] if own_code or "python" in definition else record.facts.packages,
             "models": [model for model in record.facts.models if model.name in known_models()],
         }
     )

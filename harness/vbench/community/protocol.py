@@ -4,12 +4,13 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from vbench.errors import UserError
 from vbench.results.records import METHOD, Header
-from vbench.results.run import Run
+from vbench.results.run import HEADER_FILE, Run, load_run
 from vbench.results.submission import Skipped
 from vbench.session.plan import Order, plan_suites
 
@@ -51,10 +52,15 @@ def marks(run: Run, stack: str, test: StandardTest) -> list[str]:
     return found + ([] if (status := run.status(stack)) == "ok" else [status])
 
 
+def _finished(folder: Path) -> bool:
+    run = load_run(folder) if (folder / HEADER_FILE).exists() else None
+    return run is not None and all(run.status(stack) != "incomplete" for stack in run.header.stacks)
+
+
 def run_protocol(
     names: Sequence[str], folder: Path, say: Callable[[str], None]
 ) -> tuple[Run, dict[str, Skipped]]:
-    """Goes on with the run in `folder`, if one was stopped there."""
+    """The run goes in `folder` with a number added. One that was stopped there is continued."""
     from vbench.runner.machine import current_warnings, describe_machine
     from vbench.session.session import measure
     from vbench.stacks.prepare import check_stack
@@ -83,4 +89,6 @@ def run_protocol(
         )
     for warning in current_warnings():
         say(f"This would leave the run unranked. {warning}")
-    return measure(replace(STANDARD, stacks=chosen, out=folder, resume=True), say), skipped
+    folders = (folder.with_name(f"{folder.name}-{number}") for number in count(1))
+    out = next(each for each in folders if not _finished(each))
+    return measure(replace(STANDARD, stacks=chosen, out=out, resume=True), say), skipped

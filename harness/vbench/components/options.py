@@ -1,5 +1,6 @@
 """Checks that several components apply to their options and input."""
 
+import os
 from collections.abc import Collection
 from typing import Any
 
@@ -14,6 +15,9 @@ def above_zero(option: str, value: float) -> None:
         raise ValueError(f"{option} is {value}. Give a number above 0.")
 
 
-def speakable(text: str) -> bool:
-    """False for blank text and bare punctuation, on which some synthesisers raise."""
-    return any(character.isalnum() for character in text)
+def api_key(variable: str | None) -> str | None:
+    key = os.environ.get(variable, "").strip() if variable else None
+    if key is not None and not (key and key.isascii() and key.isprintable()):
+        # The option is not quoted: people paste the key itself there.
+        raise ValueError("The environment variable that `api_key_env` names holds no key. Export it.")
+    return key

@@ -49,6 +49,24 @@ class Header(Record):
     # The first is the baseline.
     stacks: dict[str, StackRecord]
 
+    def stack_versions(self) -> list[object]:
+        return [(name, s.definition, s.facts.packages, s.facts.models) for name, s in self.stacks.items()]
+
+    def other_test(self, other: "Header", suite: str) -> str | None:
+        """How the other run's test of this suite differs, if it does. Shards of one test do not."""
+        if suite not in self.suites or suite not in other.suites:
+            return f"only one of them ran the {suite} suite"
+        if self.method != other.method:
+            return f"they were measured by method versions {self.method} and {other.method}"
+        if (self.suites[suite].digest, self.settings.seed) != (
+            other.suites[suite].digest,
+            other.settings.seed,
+        ):
+            return "they differ in clips, conditions, options or seed"
+        if self.settings.normalizer != other.settings.normalizer:
+            return f"they use the normalisers {self.settings.normalizer} and {other.settings.normalizer}"
+        return None
+
 
 class Usage(Record):
     """What one stretch of work cost, as read from outside the worker."""
@@ -70,7 +88,7 @@ class Usage(Record):
 
 
 class Observation(Record):
-    """One trial, played to one stack."""
+    """One trial, played to one stack. If it is stored again with more, the later line holds."""
 
     stack: str
     suite: str

@@ -110,5 +110,11 @@ def load_run(folder: Path | str) -> Run:
         )
     header = _read_header(folder / HEADER_FILE)
     processes = {process.id: process for process in _read_lines(folder / PROCESSES_FILE, Process)}
-    observations = list(_read_lines(folder / OBSERVATIONS_FILE, Observation))
-    return Run(header, observations, list(processes.values()), folder)
+    observations = {
+        (o.stack, o.suite, o.trial, o.process, o.cold): o
+        for o in _read_lines(folder / OBSERVATIONS_FILE, Observation)
+    }
+    # A load that failed is no result once --resume has got past it.
+    last_loaded = {(p.stack, p.suite): p.id for p in processes.values() if p.load}
+    kept = [p for p in processes.values() if p.load or p.id > last_loaded.get((p.stack, p.suite), -1)]
+    return Run(header, list(observations.values()), kept, folder)

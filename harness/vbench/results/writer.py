@@ -57,9 +57,8 @@ class RunWriter:
             name, fields = OBSERVATIONS_FILE, ("given", "seen", "error")
         else:
             name, fields = PROCESSES_FILE, ("components", "log", "error")
-        safe = record.model_copy(
-            update={field: self._redactor.data(getattr(record, field)) for field in fields}
-        )
+        hidden = {f: self._redactor.data(getattr(record, f), speech=f in ("given", "seen")) for f in fields}
+        safe = record.model_copy(update=hidden)
         with (self.folder / name).open("a", encoding="utf-8") as lines:
             lines.write(safe.model_dump_json(exclude_defaults=True) + "\n")
 

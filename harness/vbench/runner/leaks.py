@@ -65,6 +65,11 @@ class LeakWatch:
                 self._paths.discard(path)
         return {secret: self._found.pop(secret) for secret in list(self._found)}
 
+    def last_look(self, worker: Worker) -> list[str]:
+        """Where secrets turn up once the components are closed, as in a log that is written at the end."""
+        written = worker.call("close", {}).result["written"]
+        return list(self.look(worker, written).values())
+
     def _scan(self, path: str) -> None:
         if not Path(path).is_file():
             raise FileNotFoundError(path)

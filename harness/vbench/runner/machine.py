@@ -6,6 +6,8 @@ import re
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
@@ -78,6 +80,18 @@ def _swapped_out_bytes() -> int:
     return int(_found(r"^Swapouts:\s+(\d+)", counters) or 0) * int(
         _found(r"page size of (\d+)", counters) or 0
     )
+
+
+@contextmanager
+def kept_awake() -> Iterator[None]:
+    """A Mac that nobody touches would go to sleep in the middle of a run."""
+    keeper = subprocess.Popen(["/usr/bin/caffeinate", "-i", "-w", str(os.getpid())]) if _ON_MAC else None
+    try:
+        yield
+    finally:
+        if keeper:
+            keeper.terminate()
+            keeper.wait()
 
 
 def _busy_s() -> float:

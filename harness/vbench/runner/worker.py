@@ -80,21 +80,22 @@ class Worker:
         span = self.meter.open_span()
         self._start_server()
         self.start()
-        request = {
-            "components": with_port(_described(self.ready), self.port),
-            "settings": asdict(self.ready.stack.loop),
-        }
-        reply = self.call("load", request, extra_s=(LOAD_TIMEOUT_FACTOR - 1) * self.ready.stack.timeout_s)
+        components = with_port(_described(self.ready), self.port)
+        # A brain may start its own server, which must be set apart before the other models' peaks come.
+        brain = {table: components.pop(table) for table in ("brain",) if table in components}
+        loaded: Message = {"load_s": 0.0, "facts": {}}
+        for part in (brain, components):
+            request = {"components": part, "settings": asdict(self.ready.stack.loop)}
+            reply = self.call("load", request, extra_s=(LOAD_TIMEOUT_FACTOR - 1) * self.ready.stack.timeout_s)
+            loaded["load_s"] += reply.result["load_s"]
+            loaded["facts"] |= reply.result["facts"]
+            for facts in reply.result["facts"].values():
+                if pid := facts.pop("server_pid", None):
+                    self.meter.watch_server(pid)
+                    self.meter.close_span(span)
+                    span = self.meter.open_span()
         usage = self.meter.close_span(span)
-        for facts in reply.result["facts"].values():
-            if pid := facts.pop("server_pid", None):
-                self.meter.watch_server(pid)
-                # Until now that process counted as the worker's own, so only the total has a true peak.
-                voice = self.meter.close_span(self.meter.open_span())
-                usage = usage.model_copy(
-                    update={"peak_mib": voice.peak_mib, "footprint_mib": voice.footprint_mib}
-                )
-        return Reply(reply.result, {}, usage.model_copy(update={"cuda_mib": reply.usage.cuda_mib}))
+        return Reply(loaded, {}, usage.model_copy(update={"cuda_mib": reply.usage.cuda_mib}))
 
     def start(self) -> None:
         ours, theirs = socket.socketpair()

@@ -13,31 +13,26 @@ from vbench.results.run import AUDIO_FOLDER, Run, load_run
 from vbench.results.writer import RunWriter, check_unused
 
 
-def _check_same_test(runs: Sequence[Run], *, same_stacks: bool) -> None:
-    def identity(header: Header) -> dict[str, object]:
-        stacks = [(name, s.facts.packages, s.facts.models) for name, s in header.stacks.items()]
-        return {
-            "method version": header.method,
-            "suites, clips, conditions or options": {
-                name: suite.digest for name, suite in header.suites.items()
-            },
-            "normaliser, seed or --realtime": header.settings.model_dump(exclude={"shard", "by"}),
-            "stacks or their versions": (stacks, [s.definition for s in header.stacks.values()])
-            if same_stacks
-            else None,
-        }
-
-    first = identity(runs[0].header)
+def _check_same_test(runs: Sequence[Run]) -> None:
+    first = runs[0].header
     for run in runs[1:]:
-        for what, value in identity(run.header).items():
-            if value != first[what]:
-                raise UserError(
-                    f"{runs[0].folder} and {run.folder} are not comparable: they differ in {what}. "
-                    "Report each alone, or measure again with one command."
-                )
+        reasons = [first.other_test(run.header, suite) for suite in first.suites | run.header.suites]
+        if first.settings.realtime != run.header.settings.realtime:
+            reasons.append("only one of them used --realtime, and a merged run has one setting")
+        if reason := next(filter(None, reasons), None):
+            raise UserError(
+                f"{runs[0].folder} and {run.folder} are not comparable: {reason}. "
+                "Report each alone, or measure again with one command."
+            )
 
 
 def _check_shards(runs: Sequence[Run]) -> None:
+    for run in runs[1:]:
+        if run.header.stack_versions() != runs[0].header.stack_versions():
+            raise UserError(
+                f"{runs[0].folder} and {run.folder} ran other stacks, or other versions of them. "
+                "Run every shard with one command, in one folder."
+            )
     shards = [run.header.settings.shard or (1, 1) for run in runs]
     if len(counts := {count for _, count in shards}) > 1:
         raise UserError(
@@ -88,7 +83,7 @@ def _merged_header(runs: Sequence[Run], names: Sequence[dict[str, str]], *, shar
 
 def merge_runs(runs: Sequence[Run], folder: Path) -> Run:
     sharded = any(run.header.settings.shard for run in runs)
-    _check_same_test(runs, same_stacks=sharded)
+    _check_same_test(runs)
     if sharded:
         _check_shards(runs)
         runs = sorted(runs, key=lambda run: run.header.settings.shard or (1, 1))

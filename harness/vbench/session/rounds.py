@@ -54,40 +54,56 @@ class Player:
     def _live(
         self, worker: Worker, process: Process, waiting: deque[Trial], warm_ups: Sequence[Trial]
     ) -> None:
-        failures_seen = False
-        watch, running = DisturbanceWatch(), None
-        whole = worker.meter.open_span()
+        watch, whole = DisturbanceWatch(), worker.meter.open_span()
+        self._played: deque[tuple[Trial, Observation]] = deque(maxlen=self._suite.revisited)
+        self._keep_log = False
         try:
-            loaded = worker.load()
-            process.load_s, process.components = loaded.result["load_s"], loaded.result["facts"]
-            process.load, process.torch_imported = loaded.usage, worker.torch_imported
-            self.writer.append(process)
+            self._load(worker, process)
             running = worker.meter.open_span()
-            for trial in warm_ups:
-                measured = self._play(worker, process, trial, cold=True)
-                failures_seen |= measured is None
-                if measured and self._suite.warmed(measured):
-                    break
-            while waiting and not self.given_up:
-                measured = self._play(worker, process, waiting.popleft(), cold=False)
-                failures_seen |= measured is None
-                if measured and measured.restart:
-                    break
+            try:
+                intact = self._play_all(worker, process, waiting, warm_ups)
+            finally:
+                process.running = worker.meter.close_span(running)
+                process.memory, process.torch_imported = list(worker.meter.points), worker.torch_imported
+            if intact:
+                self._revisit(worker)
         except StackFailure as failure:
             process.error = str(failure)
             self._deaths += 1
-            self.given_up = running is None or self._deaths >= MOST_DEATHS
+            self.given_up = process.load is None or self._deaths >= MOST_DEATHS
         finally:
-            process.running = worker.meter.close_span(running) if running else None
             life = worker.meter.close_span(whole)
             process.disturbances = watch.finish(
                 life.cpu_s + (life.server_cpu_s or 0) + self._suite.helper_cpu_s
             )
             worker.close(gently=not waiting and not process.error)
-            process.memory = worker.meter.points
-            process.torch_imported = worker.torch_imported if running else None
-            process.log = worker.log() if failures_seen or process.error else ""
+            process.log = worker.log() if self._keep_log or process.error else ""
             self.writer.append(process)
+
+    def _load(self, worker: Worker, process: Process) -> None:
+        loaded = worker.load()
+        process.load_s, process.components = loaded.result["load_s"], loaded.result["facts"]
+        process.load, process.torch_imported = loaded.usage, worker.torch_imported
+        self.writer.append(process)
+
+    def _play_all(
+        self, worker: Worker, process: Process, waiting: deque[Trial], warm_ups: Sequence[Trial]
+    ) -> bool:
+        """False if the suite has broken the worker on purpose."""
+        for trial in warm_ups:
+            measured = self._play(worker, process, trial, cold=True)
+            if measured and self._suite.warmed(measured):
+                break
+        while waiting and not self.given_up:
+            measured = self._play(worker, process, waiting.popleft(), cold=False)
+            if measured and measured.restart:
+                return False
+        return True
+
+    def _revisit(self, worker: Worker) -> None:
+        for trial, observation in self._played:
+            if more := self._suite.revisit(worker, trial, observation.seen, self.planned.request):
+                self.writer.append(observation.model_copy(update={"seen": observation.seen | more}))
 
     def _play(self, worker: Worker, process: Process, trial: Trial, *, cold: bool) -> Measured | None:
         observation = Observation(
@@ -106,7 +122,7 @@ class Player:
         try:
             measured = play(worker, trial, self.planned.request)
         except StackFailure as failure:
-            observation.error = str(failure)
+            observation.error, self._keep_log = str(failure), True
             self._record(observation)
             if failure.fatal:
                 self._fatal_trials.add(trial.id)
@@ -115,6 +131,8 @@ class Player:
         observation.seen, observation.usage = measured.seen, measured.usage
         observation.audio = {role: self.writer.store_audio(*sound) for role, sound in measured.audio.items()}
         self._record(observation)
+        if not cold:
+            self._played.append((trial, observation))
         return measured
 
     def _record(self, observation: Observation) -> None:

@@ -12,7 +12,7 @@ from vbench.redaction import Redactor
 from vbench.results.records import Header, Process, StackRecord
 from vbench.results.run import HEADER_FILE, Run, load_run
 from vbench.results.writer import RunWriter, check_unused
-from vbench.runner.machine import describe_machine
+from vbench.runner.machine import describe_machine, kept_awake
 from vbench.runner.worker import StackFailure, for_tables, run_one_off_work
 from vbench.session.plan import Order, Planned, PlannedSuite, make_plan
 from vbench.session.progress import Progress
@@ -55,10 +55,8 @@ def _header(planned: Planned, ready: Mapping[str, ReadyStack], redactor: Redacto
 
 def _check_same_run(stored: Header, wanted: Header, folder: Path) -> None:
     def identity(header: Header) -> dict[str, object]:
-        stacks = header.stacks.items()
         return {
-            "stacks": [(name, stack.definition) for name, stack in stacks],
-            "package or model versions": [(stack.facts.packages, stack.facts.models) for _, stack in stacks],
+            "stacks, or other versions of them": header.stack_versions(),
             "suites, clips or options": header.suites,
             "settings": header.settings,
             "machine": header.machine,
@@ -131,7 +129,7 @@ def measure(order: Order, say: Callable[[str], None]) -> Run:
             check_unused(folder)
             writer.write_header(header)
         try:
-            with Progress(say) as progress:
+            with kept_awake(), Progress(say) as progress:
                 session = Session(load_run(folder), writer, progress)
                 progress.begin(sum(session.left(name, suite) for name in ready for suite in planned.suites))
                 for suite in planned.suites:

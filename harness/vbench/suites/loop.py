@@ -1,16 +1,16 @@
 """The whole voice loop, from the end of a person's speech to the first sound of the reply."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from vbench.analysis.metrics import Mean, Metric, Percentile, Ratio
+from vbench.analysis.metrics import Mean, Metric, Percentile, Ratio, Row
 from vbench.analysis.text.metrics import error_columns, error_metrics
 from vbench.errors import UserError
 from vbench.results.facts import Record
 from vbench.results.records import Header, Observation
 from vbench.suites.common.clip_plan import plan_clips
 from vbench.suites.common.costs import cost_metrics, rate_metric, time_metric
-from vbench.suites.common.playing import play_turn, transcribe
+from vbench.suites.common.playing import play_turn, render_trial, transcribe
 from vbench.suites.common.turn_timing import STAGES, Replayed, latency_columns, outcome_of
 from vbench.suites.suite import Measured, Plan, Request, Suite, Trial
 
@@ -40,6 +40,7 @@ def _latency(column: str, label: str, *headline: int) -> list[Metric]:
 class LoopSuite(Suite):
     name = "loop"
     description = "Latency, accuracy and memory of the whole voice loop"
+    revisited = None
     metrics = (
         *_latency("first_audio_ms", "First audio", 50, 95),
         *_latency("turn_end_ms", "Turn end", 50),
@@ -89,10 +90,20 @@ class LoopSuite(Suite):
         return plan
 
     def measure(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
-        measured = play_turn(worker, trial, request)
-        if "text" in trial.given and "asr" in worker.ready.components:
-            measured.seen["whole_clip_text"] = transcribe(worker, measured.audio["heard"][0]).result["text"]
-        return measured
+        return play_turn(worker, trial, request)
+
+    def revisit(self, worker: "Worker", trial: Trial, seen: Row, request: Request) -> dict[str, Any]:
+        from vbench.runner.worker import StackFailure
+
+        if "text" not in trial.given or "asr" not in worker.ready.components:
+            return {}
+        try:
+            return {"whole_clip_text": transcribe(worker, render_trial(trial, request, 0)[0]).result["text"]}
+        except StackFailure as failure:
+            if failure.fatal:
+                raise
+            # The loop never gives it a whole clip, so this is no failure of the turn.
+            return {}
 
     def warmed(self, measured: Measured) -> bool:
         return measured.seen["first_chunk"] is not None
@@ -139,16 +150,18 @@ def _turn_row(observation: Observation, turn: Replayed, labels: Labels) -> dict[
 
 
 def _add_errors(rows: list[dict[str, Any]], header: Header) -> None:
-    references, languages = [row["reference"] for row in rows], [row["language"] for row in rows]
+    def scored(own: list[dict[str, Any]], column: str) -> Iterator[tuple[dict[str, Any], dict[str, int]]]:
+        references, texts, languages = (
+            [row[key] for row in own] for key in ("reference", column, "language")
+        )
+        return zip(own, error_columns(references, texts, header.settings.normalizer, languages), strict=True)
 
-    def errors(column: str) -> list[dict[str, Any]]:
-        return error_columns(references, [row[column] for row in rows], header.settings.normalizer, languages)
-
-    for row, columns in zip(rows, errors("transcript"), strict=True):
+    for row, columns in scored(rows, "transcript"):
         row.update(columns)
-    if any(row["whole_clip_text"] is not None for row in rows):
-        for row, columns in zip(rows, errors("whole_clip_text"), strict=True):
-            row["whole_clip_errors"] = columns["word_errors"]
+    for row, columns in scored(
+        [row for row in rows if row["whole_clip_text"] is not None], "whole_clip_text"
+    ):
+        row["whole_clip_errors"] = columns["word_errors"]
 
 
 SUITE = LoopSuite()

@@ -88,6 +88,8 @@ class Suite(ABC):
     # False for a suite that plays texts, and so ignores --clips and --condition.
     plays_clips: ClassVar[bool] = True
     rounds: ClassVar[int] = 3
+    # How many of its last trials a process revisits before it ends; None for all.
+    revisited: ClassVar[int | None] = 0
     # Set by `--option KEY=VALUE`.
     Options: ClassVar[type[Record]] = Record
     # What the suite's own helper has used beside the current worker, which is no other program's load.
@@ -125,6 +127,10 @@ class Suite(ABC):
     def parts(self, observation: Observation) -> list[dict[str, Any]]:
         """Rows for the things inside one trial, such as its pauses. Each has a `trial` of its own."""
         return []
+
+    def revisit(self, worker: "Worker", trial: Trial, seen: Row, request: Request) -> dict[str, Any]:
+        """More to store in `seen`, from work that must count in no time or memory figure."""
+        return {}
 
     def against_baseline(self, row: Row, baseline: Row, header: Header) -> dict[str, Any]:
         """More columns for a trial, from how it differs from the same trial of the first stack."""

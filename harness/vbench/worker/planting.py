@@ -1,9 +1,11 @@
 """Slips a fake secret into what a stack recognises, and notes which files it writes."""
 
+import gc
+import io
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -34,6 +36,15 @@ def written_files() -> set[str]:
 def take_written_files() -> list[str]:
     paths = written_files()
     return [paths.pop() for _ in range(len(paths))]
+
+
+def flush_open_files() -> None:
+    """What waits in a buffer would reach the disk when a real agent exits."""
+    for item in gc.get_objects():
+        # `isinstance` would wake the lazy proxies that some libraries keep.
+        if type(item) in (io.TextIOWrapper, io.BufferedWriter, io.BufferedRandom):
+            with suppress(OSError, ValueError):
+                item.flush()
 
 
 class _Adding:

@@ -96,5 +96,5 @@ class Rig:
         return VoiceLoop(self.models, self.settings)
 
     def close(self) -> None:
-        for model in self.models.values():
-            model.optional("close")
+        while self.models:
+            self.models.popitem()[1].optional("close")

@@ -10,7 +10,8 @@ _NOT_AN_END = re.compile(
 )
 
 
-def _speakable(text: str) -> bool:
+def speakable(text: str) -> bool:
+    """False for blank text and bare punctuation, on which some synthesisers raise."""
     return any(character.isalnum() for character in text)
 
 
@@ -23,8 +24,8 @@ def sentences(pieces: Iterable[str]) -> Iterator[str]:
             sentence = pending[start : ending.end()]
             if not _NOT_AN_END.search(sentence):
                 start = ending.end()
-                if _speakable(sentence):
+                if speakable(sentence):
                     yield sentence.strip()
         pending = pending[start:]
-    if _speakable(pending):
+    if speakable(pending):
         yield pending.strip()

@@ -1,7 +1,6 @@
 """A WebSocket that carries JSON events, and errors that say what to do."""
 
 import json
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -11,6 +10,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketExce
 from websockets.sync.client import connect
 
 from vbench.components.event_stream import QUOTED, ServerError
+from vbench.components.options import api_key
 
 # Four minutes of audio in one event.
 LONGEST_EVENT = 16 << 20
@@ -22,9 +22,7 @@ class Endpoint:
         parts = urlsplit(url)
         if parts.scheme not in ("ws", "wss") or not parts.hostname or parts.username:
             raise ValueError("url must look like ws://localhost:8080/v1/realtime. Keys go in `api_key_env`.")
-        self.key = os.environ.get(api_key_env, "").strip() if api_key_env else None
-        if self.key is not None and not (self.key and self.key.isascii() and self.key.isprintable()):
-            raise ValueError("The environment variable that `api_key_env` names holds no key. Export it.")
+        self.key = api_key(api_key_env)
         self.url, self.where, self.timeout = url, parts.netloc, timeout
 
 

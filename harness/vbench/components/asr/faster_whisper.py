@@ -9,7 +9,7 @@ from vbench.components.whisper_conversion import converted
 from vbench.worker.settings import Audio
 
 NEEDS = {
-    "requires": ["faster-whisper>=1.2,<2", "ctranslate2>=4.6,<5", "safetensors>=0.6,<1", "ml-dtypes>=0.5,<1"],
+    "requires": ["faster-whisper>=1.2,<2", "ctranslate2>=4.6,<5", "safetensors>=0.5,<1", "ml-dtypes>=0.5,<1"],
     "models": {
         "model": [
             "*.json",

@@ -1,7 +1,6 @@
 """Any OpenAI-compatible chat server, streamed."""
 
 import json
-import os
 import time
 from collections import deque
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from vbench.components.event_stream import EventStream
-from vbench.components.options import above_zero
+from vbench.components.options import above_zero, api_key
 
 
 @dataclass
@@ -66,11 +65,7 @@ class OpenAI:
         above_zero("max_tokens", max_tokens)
         if history < 0:
             raise ValueError(f"history is {history}. Give the number of exchanges to remember, 0 or more.")
-        key = os.environ.get(api_key_env, "").strip() if api_key_env else None
-        if key is not None and not (key and key.isascii() and key.isprintable()):
-            # The option is not quoted: people paste the key itself there.
-            raise ValueError("The environment variable that `api_key_env` names holds no key. Export it.")
-        self._server = EventStream(f"{base_url.rstrip('/')}/chat/completions", key, timeout)
+        self._server = EventStream(f"{base_url.rstrip('/')}/chat/completions", api_key(api_key_env), timeout)
         self.system = system
         self.exchanges: deque[tuple[str, str]] = deque(maxlen=history)
         self._keep_history = keep_history

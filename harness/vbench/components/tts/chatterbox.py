@@ -8,8 +8,8 @@ import torch
 from chatterbox.tts import ChatterboxTTS
 
 from vbench.components.model_files import model_file
-from vbench.components.options import speakable
 from vbench.components.torch_device import pick_device, synchronize, torch_facts
+from vbench.worker.sentences import speakable
 from vbench.worker.settings import Audio
 
 NEEDS = {

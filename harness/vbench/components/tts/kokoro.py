@@ -9,8 +9,9 @@ import torch
 from kokoro import KModel, KPipeline
 
 from vbench.components.model_files import model_file
-from vbench.components.options import above_zero, speakable
+from vbench.components.options import above_zero
 from vbench.components.torch_device import pick_device, synchronize, torch_facts
+from vbench.worker.sentences import speakable
 from vbench.worker.settings import Audio
 
 NEEDS = {

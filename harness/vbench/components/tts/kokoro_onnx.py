@@ -10,7 +10,7 @@ from kokoro_onnx import SAMPLE_RATE, Kokoro
 
 from vbench.components.model_files import model_file
 from vbench.components.onnx_runtime import cpu_session, session_facts
-from vbench.components.options import speakable
+from vbench.worker.sentences import speakable
 from vbench.worker.settings import Audio
 
 NEEDS = {

@@ -6,8 +6,9 @@ from typing import Any
 import ptts
 
 from vbench.components.model_files import model_file
-from vbench.components.options import one_of, speakable
+from vbench.components.options import one_of
 from vbench.components.threads import thread_count
+from vbench.worker.sentences import speakable
 from vbench.worker.settings import Audio
 
 NEEDS = {"requires": ["ptts>=0.4.2,<0.5"], "models": {"model": ["*.json", "*.safetensors", "*.gguf"]}}

@@ -6,12 +6,15 @@ from vbench.suites.suite import Plan, Request, Trial, digest_of
 
 DEFAULT_CLIPS = "requests"
 DEFAULT_LIMIT = 24
+_OWN_GROUPS = ("source", "set", "condition")
 
 
 def _groups(clip: Clip) -> dict[str, str]:
     columns = {**clip.extra, "language": clip.language, "intent": clip.intent}
     groups = {key: str(value) for key, value in columns.items() if isinstance(value, str | int)}
-    return groups | {"source": "synthesized" if clip.synthesized else "human"}
+    return {f"manifest_{key}" if key in _OWN_GROUPS else key: value for key, value in groups.items()} | {
+        "source": "synthesized" if clip.synthesized else "human"
+    }
 
 
 def _given(clip: Clip) -> dict[str, object]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import TCPServer
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -24,6 +25,11 @@ class RecordingProxy(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Forwarder)
         self.upstream = ""
         self.requests: list[dict[str, Any]] = []
+
+    def server_bind(self) -> None:
+        # HTTPServer would look up this machine's name, which can stall for half a minute on macOS.
+        TCPServer.server_bind(self)
+        self.server_port = self.server_address[1]
 
     def stand_in_for(self, url: str) -> str:
         return urlsplit(url)._replace(scheme="http", netloc=f"127.0.0.1:{self.server_port}").geturl()

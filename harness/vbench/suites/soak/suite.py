@@ -34,6 +34,7 @@ class SoakSuite(Suite):
     metrics = figures.METRICS
     breakdowns = ()
     rounds = 1
+    revisited = 1
     Options = Options
 
     def __init__(self) -> None:
@@ -41,6 +42,8 @@ class SoakSuite(Suite):
         self._first_due: float | None = None
         self._fault_at: float | None = None
         self._recovery_s: float | None = None
+        # What warm-ups turned up. It counts with the next turn, since no figure reads theirs.
+        self._carried: dict[str, list[str]] = {"leaks": [], "connections": []}
 
     def check(self, stack: "Stack", request: Request) -> None:
         options: Options = request.options
@@ -66,6 +69,8 @@ class SoakSuite(Suite):
         measured = self._play(
             worker, replace(trial, given={"speech_end": trial.given["speech_end"]}), request
         )
+        for key, found in self._carried.items():
+            found += measured.seen.get(key, [])
         worker.timeout_s = options.watchdog or (DEFAULT_WATCHDOG_S if options.freezes else worker.timeout_s)
         return measured
 
@@ -78,7 +83,13 @@ class SoakSuite(Suite):
         time.sleep(max(0.0, self._first_due + offset - time.monotonic()))
         measured = (self._break if "fault" in trial.given else self._play)(worker, trial, request)
         measured.seen["recovery_s"], self._recovery_s = self._recovery_s, None
+        for key, found in self._carried.items():
+            measured.seen[key] = [*found, *measured.seen.get(key, [])]
+            found.clear()
         return measured
+
+    def revisit(self, worker: "Worker", trial: Trial, seen: Row, request: Request) -> dict[str, Any]:
+        return {"leaks": seen["leaks"] + self._leaks.last_look(worker)} if self._leaks else {}
 
     def _play(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
         from vbench.runner.resources import threads_and_files, watching_connections

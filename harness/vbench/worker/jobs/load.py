@@ -13,5 +13,5 @@ def run(rig: Rig, request: Message, arrays: Arrays) -> tuple[Message, Arrays]:
     for table, component in request["components"].items():
         rig.models[table] = Model(table, component["target"], component["options"])
     load_s = time.perf_counter() - started
-    facts = {table: model.optional("facts") or {} for table, model in rig.models.items()}
+    facts = {table: rig.models[table].optional("facts") or {} for table in request["components"]}
     return {"load_s": load_s, "facts": facts}, {}

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from vbench.worker.channel import Arrays, Message
-from vbench.worker.rig import Rig, blame, import_class
+from vbench.worker.rig import Model, Rig, blame, import_class
 
 
 def run(rig: Rig, request: Message, arrays: Arrays) -> tuple[Message, Arrays]:
@@ -13,4 +13,7 @@ def run(rig: Rig, request: Message, arrays: Arrays) -> tuple[Message, Arrays]:
             prepare = getattr(import_class(component["target"]), "prepare", None)
             options = component["options"]
             prepared[table] = prepare(options, Path(request["cache"])) if prepare else options
+        # A user's class may download its weights when first built. A brain or agent may need its server.
+        if not component["target"].startswith("vbench.") and table not in ("brain", "agent"):
+            Model(table, component["target"], prepared[table]).optional("close")
     return prepared, {}
