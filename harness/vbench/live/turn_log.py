@@ -47,7 +47,12 @@ class TurnLog:
         elif event.name == "interrupt":
             self._show("       (interrupted)")
         elif event.name == "commit" or (event.name == "first_audio" and not self._awaits_reply()):
+            # Some agents transcribe a turn before they commit it.
+            early = [each for each in self._events if each.reply == event.reply and each.reply is not None]
+            for each in early:
+                self._events.remove(each)
             self.finish_turn()
+            self._events.extend(early)
             self._speech = self._speech_before(event.heard or event.at)
         self._events.append(event)
         if event.name in _LINES and event.text is not None:

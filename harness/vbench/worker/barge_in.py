@@ -226,5 +226,10 @@ class BargeInReplay(Replay):
                 if not self.loop.busy and not self.loop.turn_open:
                     return True
             return waited > PATIENCE_S and (self.loop.turn_open or waited > _SLOWEST_S)
-        transcripts = self.named("transcript")
-        return not transcripts or transcripts[-1]["at"] > self._at(self._scene.sound_end) or waited > _WORDS_S
+        if not (transcripts := self.named("transcript")):
+            return True
+        if getattr(self.agent, "busy", False):
+            return waited > PATIENCE_S
+        # The transcript of the last words may follow that of the words before a pause.
+        latest = transcripts[-1]["at"]
+        return waited > _WORDS_S or self._at(self._scene.sound_end) < latest < self.now() - REACTION_S

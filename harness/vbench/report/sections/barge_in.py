@@ -75,10 +75,11 @@ def _outcome_bars(summary: Summary, kind: str) -> "Figure | None":
         return None
     right, wrong = COUNTED if kind == "interruption" else COUNTED[::-1]
     shares = [(c[right], c[wrong], c.total() - c[right] - c[wrong], c.total()) for c in counts.values()]
+    stops = {stack: _share(own, kind) for stack, own in counts.items()}
     return stacked_bars(
         f"Outcomes of the {_NOUNS[kind]}s",
         f"Percent of {_NOUNS[kind]}s",
-        {stack: f"stopped for {_share(own, kind) or 'none'}" for stack, own in counts.items()},
+        {stack: f"stopped for {said}" if said else "none counted" for stack, said in stops.items()},
         {name: [100 * own[place] / own[-1] for own in shares] for place, name in enumerate(_HUES)},
         _HUES,
     )

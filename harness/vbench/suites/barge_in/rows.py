@@ -148,6 +148,6 @@ def derive_rows(observations: Sequence[Observation], header: Header) -> list[dic
         _row(observation, each, Given.model_validate(observation.given), ever_silences)
         for observation, each in zip(observations, seen, strict=True)
     ]
-    if any(event.name == "transcript" for each in seen for event in each.events):
+    if any(event.name == "transcript" and event.text is not None for each in seen for event in each.events):
         _add_errors([row for row in rows if row.get("stop_ms") is not None and row["reference"]], header)
     return rows
