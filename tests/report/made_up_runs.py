@@ -82,7 +82,7 @@ def _process(stack, behaviour, number, turn):
 
 
 def made_up_summary(folder, stacks, trials=24, conditions=("clean",), clip_s=2.5):
-    """With no speakers, and trial `n` 2 ms slower than the one before: first audio is wait + 400 ms at p50."""
+    """Each trial is 2 ms slower than the one before; over 24, median first audio is the wait + 400 ms."""
     writer = RunWriter(folder, Redactor())
     writer.write_header(
         Header(

@@ -44,7 +44,7 @@ def _decimals(size: float, unit: str) -> int:
     if size == 0 or (not unit and size == int(size)):
         return 0
     if unit in _WHOLE_UNITS:
-        decimals = 0 if size >= 10 else 1
+        decimals = 0 if round(size, 1) >= 10 else 1
     elif unit == "%":
         decimals = 1
     else:

@@ -19,7 +19,7 @@ def _speech(run: Run) -> Iterator[str]:
         return "Every trial uses" if n == len(trials) else f"{n:,} of {len(trials):,} trials use"
 
     if n := sum(o.groups.get("source") == "synthesized" for o in trials):
-        yield f"{some(n)} synthesized speech, which is easier than people's. Confirm with --clips of your own."
+        yield f"{some(n)} synthesized speech, which is easier than people's. Try --clips of your own."
     if n := sum(bool(o.given.get("speech_end_derived")) for o in trials):
         yield f"{some(n)} a speech end that vbench derived. Any error in it shifts all stacks' latency alike."
 

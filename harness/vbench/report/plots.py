@@ -31,11 +31,11 @@ def _memory(run: Run, suite: str, field: int, title: str) -> "Figure | None":
     curves = {}
     for place, stack in enumerate(run.header.stacks):
         own = [
-            (np.array(points, dtype=float), process.load.at_s if process.load else np.inf)
+            (np.array(samples, dtype=float), process.load.at_s if process.load else np.inf)
             for process in run.processes
             if (process.stack, process.suite) == (stack, suite)
             and (
-                points := [
+                samples := [
                     (sample[0], sample[field]) for sample in process.memory if sample[field] is not None
                 ]
             )

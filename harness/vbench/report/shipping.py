@@ -1,5 +1,6 @@
 """What it would take to ship each stack, and how it failed, arranged for the page."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,8 @@ from vbench.results.run import Run
 # Worst first.
 _FLAGGED = ("non-commercial", "copyleft", "weak-copyleft")
 _MOST_ERRORS = 5
+# A page gets shared, and a folder may name its owner.
+_FOLDERS = re.compile(r'"/[^"\n]*/')
 _LOG_LINES = 40
 _LOG_CHARACTERS = 6000
 
@@ -49,7 +52,7 @@ def _shipping(run: Run, stack: str) -> Shipping:
         {table: said for process in processes for table, said in process.components.items()},
         [item for terms in _FLAGGED for item in licensed if item.terms == terms],
         sum(item.terms == "unknown" for item in licensed),
-        tomli_w.dumps(record.definition),
+        _FOLDERS.sub(r'"…/', tomli_w.dumps(record.definition)),
     )
 
 

@@ -1,5 +1,6 @@
 """Prints a summary. Everything goes through `Text`, so users' words are never read as markup."""
 
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
@@ -18,6 +19,7 @@ _STYLES = {"better": "bold green", "worse": "bold red", "same": "", "inconclusiv
 _MARKS = {"better": "✓", "worse": "✗"}
 _MOST_ERRORS = 3
 _LONGEST_ERROR = 600
+_LABEL_WIDTH = 16
 _UNLIMITED = 10_000
 
 
@@ -41,9 +43,18 @@ def _verdict(change: Difference) -> Text:
     return _text(change.verdict, _STYLES[change.verdict])
 
 
+def _alone(lines: Sequence[Line], names: Sequence[str]) -> Table:
+    table = _table("", *names, "95% interval", "n", numeric=(1, 3))
+    for line in lines:
+        unit, (cell,) = line.metric.unit, line.cells
+        details = (_text(words, "dim") for words in (fmt.interval(cell.estimate, unit), str(cell.estimate.n)))
+        table.add_row(_text(line.metric.label), _value(cell, unit), *details)
+    return table
+
+
 def _side_by_side(lines: Sequence[Line], names: Sequence[str]) -> Table:
-    """For one or two stacks. Under each figure stand its interval and n."""
-    table = _table("", *names, *(["Change"] if len(names) > 1 else []))
+    """For two stacks. Under each figure stand its interval and n."""
+    table = _table("", *names, "Change")
     for line in lines:
         unit, row = line.metric.unit, [_text(line.metric.label)]
         for cell in line.cells:
@@ -57,13 +68,15 @@ def _side_by_side(lines: Sequence[Line], names: Sequence[str]) -> Table:
 
 
 def _one_line_each(lines: Sequence[Line], names: Sequence[str]) -> Table:
-    compared = ["Change", "95% interval", ""] if len(names) > 1 else []
-    table = _table("", "Value", "95% interval", "n", *compared, numeric=(1, 3, 4))
+    table = _table("", "Value", "95% interval", "n", "Change", "95% interval", "", numeric=(1, 3, 4))
     table.padding = (0, 0, 0, 0)
+    widest = max(_LABEL_WIDTH, *(_text(name).cell_len + 1 for name in names))
     for line in lines:
         unit = line.metric.unit
-        table.add_row(_text(line.metric.label, "bold"))
+        table.add_row(_text(textwrap.fill(line.metric.label, widest), "bold"))
         for name, cell in zip(names, line.cells, strict=True):
+            if cell.estimate.value is None:
+                continue
             row = [_text(f" {name}"), _value(cell, unit)]
             row += [_text(fmt.interval(cell.estimate, unit), "dim"), _text(str(cell.estimate.n), "dim")]
             if change := cell.change:
@@ -111,7 +124,7 @@ def _breakdown_tables(console: Console, breakdown: Breakdown, names: Sequence[st
 
 def _print_headline(console: Console, lines: Sequence[Line], stacks: Sequence[str]) -> Sequence[str]:
     """Returns what it called the stacks: their names, or numbers where those do not fit."""
-    layouts = [_side_by_side, _one_line_each] if len(stacks) == 2 else [_one_line_each]
+    layouts = {1: [_alone], 2: [_side_by_side, _one_line_each]}.get(len(stacks), [_one_line_each])
     numbers = [f"#{place}" for place in range(1, len(stacks) + 1)]
     choices = [(layout(lines, names), names) for names in (stacks, numbers) for layout in layouts]
     table, names = next((c for c in choices if _width(console, c[0]) <= console.width), choices[-1])

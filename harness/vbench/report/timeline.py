@@ -18,6 +18,12 @@ class Span:
     start: float
     end: float
 
+    @property
+    def order(self) -> int:
+        """Its place in a legend."""
+        labels = list(STAGES.values())
+        return labels.index(self.label) if self.label in labels else len(labels)
+
 
 @dataclass(frozen=True)
 class Timeline:
@@ -58,7 +64,7 @@ def timeline(turn: Replayed, speech_end: float) -> Timeline:
     reply = None
     if turn.first_audio is not None:
         end = max(turn.first_audio, (turn.first_chunk or 0) + turn.reply_s)
-        reply = Span("Reply", "good", turn.first_audio, end)
+        reply = Span("Replies, first sound to last", "good", turn.first_audio, end)
     last = max(speech_end, turn.first_audio or 0, *(event.at for event in shown if event.name == "commit"))
     moments = [event.at for event in commits]
     return Timeline(

@@ -37,7 +37,7 @@ class _Claim:
 
 
 def in_sentence(label: str) -> str:
-    """ "First audio, p50" becomes "first audio p50"; "WER" stays."""
+    """Lowers the first letter, unless it starts an abbreviation such as WER."""
     label = label.replace(",", "")
     return label[0].lower() + label[1:] if label[1:2].islower() else label
 
@@ -80,7 +80,8 @@ def _sentence(stack: str, baseline: str, claims: Sequence[_Claim]) -> str:
     losses = [claim.words for claim in _with(claims, "worse")]
     doubts = [f"possibly {claim.words}" for claim in claims if claim.suspect]
     if gains or losses:
-        return f"Against {baseline}, {stack} {', but '.join(filter(None, [join(gains), join(losses + doubts)]))}."
+        balance = ", but ".join(filter(None, [join(gains), join(losses + doubts if gains else losses)]))
+        return f"Against {baseline}, {stack} {balance}."
     if not _with(claims, "inconclusive"):
         return f"{stack} and {baseline} are the same, within the practical margins."
     doubt = f", though {stack} {join(doubts)}" if doubts else ""
@@ -138,7 +139,7 @@ def default_verdict(summary: Summary, suite: str) -> list[str]:
         return [_overview(stacks[0], claims), *sentences]
     (own,) = claims.values()
     if unsure := [in_sentence(claim.metric.label) for claim in _with(own, "inconclusive")]:
-        sentences.append(f"Inconclusive, which does not mean the same: {join(unsure)}.")
+        sentences.append(f"This run cannot tell whether they differ in: {', '.join(unsure)}.")
     return sentences
 
 

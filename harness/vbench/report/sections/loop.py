@@ -150,4 +150,10 @@ def context(summary: Summary, player: Player) -> dict[str, Any]:
         )
         for stack, why, row in worst[:_MOST_TURNS]
     ]
-    return {"turns": turns, "stages": [f"loop.{stage}.mean" for stage in STAGES]}
+    partly_staged = [
+        f"{stack}'s stages cover {staged:,} of its {answered:,} answered turns, so their sum differs."
+        for stack, own in summary.figures.items()
+        if (staged := own["loop.wait_ms.mean"].n) < (answered := own["loop.first_audio_ms.mean"].n)
+    ]
+    stages = [f"loop.{stage}.mean" for stage in STAGES]
+    return {"turns": turns, "stages": stages, "partly_staged": partly_staged}

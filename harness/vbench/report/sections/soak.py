@@ -17,7 +17,6 @@ PHRASES = {
     _PER_TURN: Phrase("grows less", "grows more", "a turn,"),
     "soak.footprint_mib_per_hour": Phrase("grows less", "grows more", follows=_PER_TURN),
     "soak.recovery_s": Phrase("recovers sooner", "recovers later"),
-    "soak.leaked_secrets": Phrase("leaks fewer secrets", "leaks more secrets"),
     "soak.first_audio_ms.p50": Phrase("answers sooner", "answers later", "median"),
 }
 _SERIES = {
