@@ -139,7 +139,7 @@ def default_verdict(summary: Summary, suite: str) -> list[str]:
         return [_overview(stacks[0], claims), *sentences]
     (own,) = claims.values()
     if unsure := [in_sentence(claim.metric.label) for claim in _with(own, "inconclusive")]:
-        sentences.append(f"This run cannot tell whether they differ in: {', '.join(unsure)}.")
+        sentences.append(f"Inconclusive, so a difference is not ruled out: {join(unsure)}.")
     return sentences
 
 
