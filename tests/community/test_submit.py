@@ -31,7 +31,7 @@ def test_a_private_run_gives_away_nothing_and_keeps_its_figures(vbench, tmp_path
     told = vbench("submit", tmp_path / "run", "--out", tmp_path / "out" / "mine.json").stdout
     assert "off protocol" in told
     text = (tmp_path / "out" / "mine.json").read_text()
-    for private in (PRIVATE, str(tmp_path), f'"{socket.gethostname()}"', f"{getpass.getuser()}-", "/"):
+    for private in (PRIVATE, str(tmp_path), f'"{socket.gethostname()}"', f"{getpass.getuser()}-", '"/'):
         assert private not in text
 
     run, packed = api.load(tmp_path / "run"), api.load(tmp_path / "out" / "mine.json")

@@ -76,6 +76,8 @@ class VoiceLoop:
             if self._reply:
                 self._responder.cancel(self._reply)
             self.lock.wait_for(lambda: not self.busy)
+        # The output refers back to this loop. Left as a cycle, its audio would look like the stack's leak.
+        del self._output, self._responder
 
     def _listen(self, signal: Signal | None) -> None:
         if signal is Signal.OPEN:

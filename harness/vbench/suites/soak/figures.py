@@ -73,12 +73,12 @@ METRICS = (
         headline=True,
     ),
     _count("faults", "Faults caused", "fault_count", better=None),
-    _count("turns_lost", "Turns lost to faults", "lost", headline=True),
+    _count("turns_lost", "Turns lost to faults", "lost", better=None, headline=True),
     rate_metric("soak.missed_rate", "Missed", "missed"),
     rate_metric("soak.failed_rate", "Failed", "failed", headline=True),
     _count("secrets_planted", "Secrets planted", "planted", better=None),
-    _count("leaked_secrets", "Secrets leaked", "leak_count", headline=True, ceiling=0),
-    _count("outside_connections", "Addresses beyond loopback", "new_connections", headline=True),
+    _count("leaked_secrets", "Secrets leaked", "leak_count", better=None, headline=True, ceiling=0),
+    _count("outside_connections", "Addresses beyond loopback", "new_connections", better=None, headline=True),
     *cost_metrics("soak"),
 )
 

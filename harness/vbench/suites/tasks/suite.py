@@ -39,6 +39,7 @@ class TasksSuite(Suite):
     description = "Intents and slots from spoken commands, unconfirmed side effects and leaked secrets"
     tables = ("aec", "vad", "turn", "asr", "brain")
     metrics = figures.METRICS
+    revisited = 1
     Options = Options
 
     def __init__(self) -> None:
@@ -89,6 +90,9 @@ class TasksSuite(Suite):
         return replace(
             measured, seen=Redactor(*secrets).data(measured.seen) | {"leaks": list(leaks.values())}
         )
+
+    def revisit(self, worker: "Worker", trial: Trial, seen: Row, request: Request) -> dict[str, Any]:
+        return {"leaks": seen["leaks"] + self._leaks.last_look(worker)} if self._leaks else {}
 
     def _play(
         self, worker: "Worker", trial: Trial, request: Request, scenarios: Sequence[Mapping[str, Any]]
