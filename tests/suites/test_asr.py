@@ -98,7 +98,7 @@ def test_every_stack_hears_the_same_noisy_samples(vbench, tmp_path):
 
 def test_a_real_recogniser_gives_a_character_rate_for_mandarin(vbench, data, tmp_path):
     clips = data / "mandarin-aishell" / "manifest.jsonl"
-    arguments = ("lite-smart", "--suite", "asr", "--clips", clips, "--limit", 3, "--set", "asr.language=zh")
+    arguments = ("lite-smart", "--suite", "asr", "--clips", clips, "--limit", 3)
     figures = values(compare(vbench, tmp_path / "run", *arguments), "lite-smart")
     assert figures["words"] > 20
     assert figures["cer"] < 0.7

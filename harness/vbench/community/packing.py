@@ -157,7 +157,7 @@ def _process(process: Process, stack: str) -> Process:
         table: {key: _public(key, facts[key]) for key in ("threads", *sorted(_WORD_SETTINGS)) if key in facts}
         for table, facts in process.components.items()
     }
-    changes = {
+    changes: dict[str, Any] = {
         "stack": stack,
         "components": components,
         "memory": [],

@@ -12,11 +12,12 @@ from vbench.errors import UserError, suggest
 from vbench.results.facts import Record
 from vbench.results.records import Settings, SuiteRecord
 from vbench.results.run import first_problem
+from vbench.session.language import hearing, language_of
 from vbench.stacks.prepare import check_stack
 from vbench.stacks.selection import select_stacks
 from vbench.stacks.stack import Stack
 from vbench.suites.registry import find_suite
-from vbench.suites.suite import Plan, Request, Suite, digest_of
+from vbench.suites.suite import Plan, Request, Suite, Trial, digest_of
 from vbench.summary import check_groups
 
 
@@ -48,6 +49,8 @@ class PlannedSuite:
     request: Request
     plan: Plan
     rounds: int
+    # Of all shards.
+    every_trial: Sequence[Trial]
 
     def record(self) -> SuiteRecord:
         options = self.request.options.model_dump(mode="json")
@@ -66,6 +69,7 @@ class Planned:
     stacks: list[Stack]
     suites: list[PlannedSuite]
     settings: Settings
+    notes: list[str]
 
     @property
     def tables(self) -> set[str]:
@@ -101,7 +105,7 @@ def _suite_options(suites: Sequence[Suite], pairs: Sequence[str]) -> Mapping[str
 
 
 def _plan_suite(suite: Suite, request: Request, rounds: int | None) -> PlannedSuite:
-    plan = suite.plan(request)
+    plan = whole = suite.plan(request)
     if request.settings.shard:
         index, count = request.settings.shard
         if count > len(plan.trials):
@@ -109,7 +113,7 @@ def _plan_suite(suite: Suite, request: Request, rounds: int | None) -> PlannedSu
                 f"--shard {index}/{count}: there are only {len(plan.trials)} trials. Use fewer shards."
             )
         plan = replace(plan, trials=plan.trials[index - 1 :: count])
-    return PlannedSuite(suite, request, plan, min(rounds or suite.rounds, len(plan.trials)))
+    return PlannedSuite(suite, request, plan, min(rounds or suite.rounds, len(plan.trials)), whole.trials)
 
 
 def _settings(order: Order, conditions: Sequence[Condition]) -> Settings:
@@ -155,9 +159,18 @@ def plan_suites(order: Order) -> list[PlannedSuite]:
 
 
 def make_plan(order: Order) -> Planned:
-    stacks = select_stacks(order.stacks, order.sets, order.vary)
+    chosen = select_stacks(order.stacks, order.sets, order.vary)
     suites = plan_suites(order)
-    planned = Planned(stacks, suites, suites[0].request.settings)
+    language = language_of(
+        trial for each in suites if "asr" in each.suite.tables for trial in each.every_trial
+    )
+    stacks = [hearing(stack, language) for stack in chosen]
+    notes = [note for each in suites for note in each.plan.notes]
+    if stacks != chosen:
+        notes.append(
+            f"The clips are not in English, so asr.language is {language}. To change that, use --set."
+        )
+    planned = Planned(stacks, suites, suites[0].request.settings, list(dict.fromkeys(notes)))
     for stack in stacks:
         for each in suites:
             each.suite.check(stack, each.request)

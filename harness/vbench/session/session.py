@@ -116,7 +116,7 @@ def measure(order: Order, say: Callable[[str], None]) -> Run:
     if order.out and not resuming:
         check_unused(order.out)
     planned = make_plan(order)
-    for note in dict.fromkeys(note for suite in planned.suites for note in suite.plan.notes):
+    for note in planned.notes:
         say(note)
     ready = {stack.name: prepare_stack(stack, planned.tables, say) for stack in planned.stacks}
     redactor = Redactor(*(stack.definition for stack in planned.stacks))

@@ -36,7 +36,9 @@ def describe(summary: Summary, stack: str) -> list[str]:
         return [f"{stack} played {count(len(rows), 'turn')}, too few to show growth. Raise --limit."]
     most = own[_PER_TURN].high
     flat = most is not None and most <= summary.metrics[_PER_TURN].margin
-    unproven = "stays flat" if flat else "shows no steady growth, though a longer soak is needed to rule it out"
+    unproven = (
+        "stays flat" if flat else "shows no steady growth, though a longer soak is needed to rule it out"
+    )
     state = "keeps growing" if any(growth(rows)) else unproven
     spread = f" ({interval(slope, 'MiB/h')})" if slope.low is not None else ""
     rate = quantity(slope.value, "MiB", signed=True)
