@@ -22,7 +22,7 @@ submit: setup
 	$(BIN)/vbench submit
 
 test: .venv/.dev-installed
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

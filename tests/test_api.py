@@ -74,6 +74,7 @@ def test_score_warns_of_missing_hypotheses(tmp_path):
         scores = api.score(tmp_path / "ref.tsv", tmp_path / "mine.tsv")
     assert scores.figure("mine", "asr.wer").value == 0.5
     assert len(scores.turns) == 2
+    assert "WER of 50" in scores.report(tmp_path / "scores.html").read_text()
 
 
 def test_mistakes_raise_user_errors(result, tmp_path):

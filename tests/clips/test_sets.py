@@ -84,7 +84,7 @@ def test_problems_are_listed_together_with_their_lines(vbench, tmp_path):
 
 def test_the_command_lists_and_describes(vbench):
     assert set(json.loads(vbench("clips", "--json").stdout)) == set(catalogue())
-    assert vbench("clips").stdout.startswith("backchannels")
+    assert "\nbackchannels" in vbench("clips").stdout
     shown = vbench("clips", "requests").stdout
     assert "96 of 96" in shown
     assert "Bryce Beattie" in shown

@@ -39,7 +39,11 @@ def gone(pid):
 
 def start(*args):
     return subprocess.Popen(
-        [sys.executable, "-m", "vbench", "compare", *map(str, args)], stderr=subprocess.PIPE, text=True
+        [sys.executable, "-m", "vbench", "compare", *map(str, args)],
+        stderr=subprocess.PIPE,
+        text=True,
+        # A shell ignores Ctrl-C for what it runs in the background, and children inherit that.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

@@ -9,7 +9,7 @@ from vbench.analysis.statistics import estimate
 from vbench.analysis.text.scoring import Normalizer, word_diff
 from vbench.report.audio import Player
 from vbench.report.drawing import distributions, literal, new_plot, stack_colour
-from vbench.report.format import count, quantity
+from vbench.report.format import count, join, quantity
 from vbench.report.verdict import Phrase
 from vbench.summary import Summary
 
@@ -28,13 +28,14 @@ _MOST_NOISES = 4
 
 
 def describe(summary: Summary, stack: str) -> list[str]:
-    wer, words, speed = (summary.figures[stack][f"asr.{name}"].value for name in ("wer", "words", "rtfx"))
-    if speed is None:
-        return []
-    accuracy = (
-        "" if wer is None else f", with a WER of {quantity(wer, '%')} in {count(int(words or 0), 'word')}"
-    )
-    return [f"{stack} transcribed at {quantity(speed, 'x')} real time{accuracy}."]
+    # Transcripts made elsewhere have no speed, and clips without text no WER.
+    values = {name: figure.value for name, figure in summary.figures[stack].items()}
+    claims = []
+    if (wer := values["asr.wer"]) is not None:
+        claims.append(f"has a WER of {quantity(wer, '%')} in {count(int(values['asr.words'] or 0), 'word')}")
+    if (speed := values.get("asr.rtfx")) is not None:
+        claims.append(f"transcribes at {quantity(speed, 'x')} real time")
+    return [f"{stack} {join(claims)}."] if claims else []
 
 
 def _legend(summary: Summary) -> dict[str, str]:
@@ -104,6 +105,8 @@ def _noise_of(row: Row) -> str | None:
 
 
 def figures(summary: Summary) -> dict[str, "Figure | None"]:
+    if summary.run is None:
+        return {}
     rows = {stack: summary.trials(stack, "asr") for stack in summary.tables}
     noises = list(dict.fromkeys(filter(None, (_noise_of(row) for own in rows.values() for row in own))))
     times = {stack: [row["latency_ms"] for row in own if "latency_ms" in row] for stack, own in rows.items()}
@@ -132,7 +135,9 @@ def _confusions(rows: Sequence[Row], normalizer: Normalizer) -> list[tuple[tuple
 
 
 def context(summary: Summary, player: Player) -> dict[str, Any]:
-    normalizer = summary.run.header.settings.normalizer if summary.run else "spoken"
+    if summary.run is None:
+        return {"confusions": {}, "invented": [], "worst": []}
+    normalizer = summary.run.header.settings.normalizer
     rows = {stack: summary.trials(stack, "asr") for stack in summary.tables}
     each = max(1, _CLIPS_SHOWN // len(rows))
     worst = [
