@@ -23,7 +23,10 @@ def test_the_example_fails_its_gate_until_mended(vbench, tmp_path):
     stacks = (path(tmp_path, "online", "always"), path(tmp_path, "local", "by-intent"))
     figures = compare(vbench, tmp_path / "run", *stacks, *PROBES, env={"OPEN_SESAME": KEY})
     local = figures["stacks"]["local"]["metrics"]
-    assert (local["parity.context_differences"]["value"], local["parity.lost_facts"]["value"]) == (3, 2)
+    assert (local["parity.context_difference_rate"]["value"], local["parity.lost_fact_rate"]["value"]) == (
+        3 / 5,
+        2 / 4,
+    )
     assert (
         "local lacks the block “system: Memory” in: dog, city, follow-up."
         in vbench("gate", tmp_path / "run", expect=1).stdout

@@ -12,13 +12,13 @@ _PROBES_SHOWN = 24
 def _sentence(summary: Summary, stack: str, baseline: str) -> str:
     rows = summary.trials(stack, "parity")
     context, facts = (
-        summary.figures[stack][f"parity.{name}"] for name in ("context_differences", "lost_facts")
+        summary.figures[stack][f"parity.{name}"] for name in ("context_difference_rate", "lost_fact_rate")
     )
     if context.value or facts.value:
         blocks = list(dict.fromkeys(each["block"] for row in rows for each in row.get("differences", ())))
         harms = {f"sends other context ({join(blocks[:3])})": context, "loses facts": facts}
         faults = [
-            f"{what} in {each.value:.0f} of {count(each.n, 'probe')}"
+            f"{what} in {each.value * each.n:.0f} of {count(each.n, 'probe')}"
             for what, each in harms.items()
             if each.value
         ]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from vbench.analysis.metrics import Metric, Row, Total
+from vbench.analysis.metrics import Metric, Row
 from vbench.analysis.text.scoring import normalize
 from vbench.errors import UserError, suggest
 from vbench.results.facts import Record
@@ -60,7 +60,7 @@ def _says(reply: str, fact: str) -> bool:
 
 
 def _never(column: str, label: str) -> Metric:
-    return Metric(f"parity.{column}", label, Total(column), "", "accuracy", None, headline=True, ceiling=0)
+    return rate_metric(f"parity.{column}_rate", label, column, better=None, headline=True, ceiling=0)
 
 
 class ParitySuite(Suite):
@@ -72,11 +72,9 @@ class ParitySuite(Suite):
     plays_clips = False
     Options = Options
     metrics = (
-        _never("context_differences", "Probes sent with other context"),
-        _never("lost_facts", "Probes right only in the baseline"),
-        rate_metric(
-            "parity.fact_rate", "Probes with their facts right", "right", better="higher", headline=True
-        ),
+        _never("context_difference", "Other context"),
+        _never("lost_fact", "Facts lost"),
+        rate_metric("parity.fact_rate", "Facts right", "right", better="higher", headline=True),
         rate_metric("parity.failed_rate", "Failed", "failed"),
         # Two paths are meant to differ in cost, so that is shown and not judged.
         *(replace(metric, headline=False) for metric in cost_metrics("parity")),
@@ -143,13 +141,13 @@ class ParitySuite(Suite):
 
     def against_baseline(self, row: Row, baseline: Row, header: Header) -> dict[str, Any]:
         columns: dict[str, Any] = {
-            "lost_facts": None if row["right"] is None else int(baseline["right"] > row["right"])
+            "lost_fact": None if row["right"] is None else baseline["right"] > row["right"]
         }
         if row["context"] is not None and baseline["context"] is not None:
             found = differences(
                 row["context"], baseline["context"], header.suites[self.name].options["ignore"]
             )
-            columns |= {"differences": found, "context_differences": int(bool(found))}
+            columns |= {"differences": found, "context_difference": bool(found)}
         return columns
 
     def findings(self, rows: Mapping[str, Sequence[Row]], header: Header) -> list[str]:
