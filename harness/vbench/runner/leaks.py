@@ -13,7 +13,7 @@ from vbench.runner.child import Child
 from vbench.runner.worker import Worker
 
 _PHRASES = ("my password is {}", "the api key is sk-{}", "my token is ghp_{}")
-_SECRET = re.compile(rb"vb7q[0-9a-f]{20}", re.IGNORECASE)
+_SECRET = re.compile(rb"zuvo[a-z]{18}\d\d", re.IGNORECASE)
 _LENGTH = 24
 _BLOCK_BYTES = 2**20
 
@@ -45,7 +45,9 @@ class LeakWatch:
 
     def new_phrase(self) -> str:
         """Words that give away a fresh secret. Unseeded, since a file may hold those of an earlier run."""
-        secret = f"vb7q{secrets.token_hex(10)}"
+        # Syllables, because a voice would spell out hex digits, and so long a reply raises the stack's peak.
+        syllables = "".join(secrets.choice("bdfgklmnprstvz") + secrets.choice("aeiou") for _ in range(9))
+        secret = f"zuvo{syllables}{secrets.randbelow(100):02}"
         self._waiting.add(secret)
         return secrets.choice(_PHRASES).format(secret)
 
