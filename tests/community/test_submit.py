@@ -53,7 +53,7 @@ def test_a_private_run_gives_away_nothing_and_keeps_its_figures(vbench, tmp_path
 
 def test_the_protocol_skips_what_does_not_fit_and_records_it(vbench, tmp_path):
     huge = scripted_stack(tmp_path, "huge", memory_gib=60_000)
-    # It fails at once, which spares the test six minutes of real time.
+    # It fails at once, which spares the test five minutes of real time.
     broken = scripted_stack(tmp_path, "broken", asr={"use": "builtins:object"})
     told = vbench("submit", "--stack", huge, "--stack", broken, cwd=tmp_path).stdout
     stored = json.loads((tmp_path / "submission.json").read_text())

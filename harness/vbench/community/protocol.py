@@ -82,7 +82,7 @@ def run_protocol(
             chosen.append(name)
         except UserError as error:
             skipped[stack.name] = "cannot run or be fetched here"
-            say(f"Skipping {stack.name}: {error}")
+            say(f"Skipping {error}")
     if not chosen:
         raise UserError(
             "None of the stacks can run here. `vbench doctor` shows which can; name one with --stack."

@@ -78,7 +78,7 @@ class LoopSuite(Suite):
             "loop.cold_first_audio_ms", "First audio, cold", Mean("first_audio_ms"), better=None, rows="cold"
         ),
         *cost_metrics("loop"),
-        Metric("loop.replay_cost", "Time to measure", Ratio("cost_s", "played_s"), "%", "time", better=None),
+        Metric("loop.replay_cost", "Time to measure", Ratio("wall_s", "played_s"), "%", "time", better=None),
     )
 
     def plan(self, request: Request) -> Plan:
@@ -142,10 +142,10 @@ def _turn_row(observation: Observation, turn: Replayed, labels: Labels) -> dict[
         "whole_clip_text": turn.whole_clip_text,
         "reply": turn.joined_text("sentence"),
     }
-    if outcome == "answered" and turn.first_audio is not None:
+    if outcome == "answered":
         row |= latency_columns(turn, labels.speech_end)
-        if observation.usage:
-            row |= {"cost_s": observation.usage.wall_s, "played_s": turn.first_audio + turn.reply_s}
+    if turn.first_audio is not None:
+        row["played_s"] = max(labels.speech_end, turn.first_audio + turn.reply_s)
     return row
 
 
