@@ -18,6 +18,13 @@ def test_version_1_opens_whole(name, turns, timer_ms, smart_ms, tmp_path):
     assert len(result.turns) == 2 * turns
     medians = [round(result.figure(stack, "loop.first_audio_ms.p50").value) for stack in result.status]
     assert medians == [timer_ms, smart_ms]
-    for metric in ("wer", "wer_whole_clip", "asr_ms.mean", "cold_first_audio_ms", "load_s", "peak_footprint_mib"):
+    for metric in (
+        "wer",
+        "wer_whole_clip",
+        "asr_ms.mean",
+        "cold_first_audio_ms",
+        "load_s",
+        "peak_footprint_mib",
+    ):
         assert result.figure("lite-smart", f"loop.{metric}").value > 0
     assert "answers sooner" in result.report(tmp_path / "report.html").read_text()

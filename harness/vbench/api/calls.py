@@ -1,7 +1,6 @@
 """The commands, as Python functions."""
 
 import json
-import sys
 from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 
 from vbench.analysis.text.scoring import Normalizer
 from vbench.api.result import Result
-from vbench.errors import UserError
+from vbench.errors import UserError, say
 from vbench.results.run import HEADER_FILE, load_run
 from vbench.results.submission import read_submission
 from vbench.summary import summarize
@@ -31,10 +30,6 @@ def _written(value: Any) -> str:
     if isinstance(value, list | tuple):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
 
 
 def compare(
@@ -81,7 +76,7 @@ def compare(
         out=None if out is None else Path(out),
         resume=resume,
     )
-    result = Result(summarize(measure(order, (lambda _: None) if quiet else _say)))
+    result = Result(summarize(measure(order, (lambda _: None) if quiet else say)))
     result.report()
     return result
 

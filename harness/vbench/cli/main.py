@@ -7,7 +7,7 @@ import sys
 import typer
 
 from vbench.cli import commands, exits
-from vbench.errors import UserError
+from vbench.errors import UserError, say
 
 
 def main() -> None:
@@ -24,5 +24,5 @@ def main() -> None:
     try:
         app(prog_name="vbench")
     except UserError as error:
-        print(f"error: {error}", file=sys.stderr)
+        say(f"error: {error}")
         sys.exit(exits.BAD_INPUT)

@@ -1,18 +1,14 @@
 """What commands print."""
 
 import json
-import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
+
+from vbench.errors import say
 
 if TYPE_CHECKING:
     from vbench.results.run import Run
     from vbench.summary import Summary
-
-
-def say(message: str) -> None:
-    """Progress goes to standard error, so that standard output can be piped."""
-    print(message, file=sys.stderr, flush=True)
 
 
 def show_summary(summary: "Summary", as_json: bool) -> None:

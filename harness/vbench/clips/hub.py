@@ -1,7 +1,6 @@
 """Hugging Face data sets, streamed. Their audio is never decoded by `datasets`, which would need torch."""
 
 import re
-import sys
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,7 +11,7 @@ from urllib.parse import parse_qsl
 
 from vbench.clips.entries import Entry, language_code
 from vbench.clips.unpack import unpack
-from vbench.errors import UserError, suggest
+from vbench.errors import UserError, say, suggest
 
 PREFIX = "hf://"
 _OPTIONS = ("config", "split", "revision", "language", "rows")
@@ -39,7 +38,7 @@ def _stream(name: str, options: dict[str, str], columns: Mapping[str, str]) -> I
     datasets = import_module("datasets") if find_spec("datasets") else None
     if datasets is None or not hasattr(datasets, "load_dataset"):
         raise UserError("Hub data sets need the 'hub' extra. In vbench's folder: pip install '.[hub]'")
-    print(f"Streaming {name} into the cache; later runs need no network.", file=sys.stderr)
+    say(f"Streaming {name} into the cache; later runs need no network.")
     try:
         splits = datasets.load_dataset(
             name, options.get("config"), revision=options.get("revision"), streaming=True
@@ -64,7 +63,7 @@ def _stream(name: str, options: dict[str, str], columns: Mapping[str, str]) -> I
             for column in audio:
                 row[column] = _fetched(row[column])
             if count % 500 == 0:
-                print(f"  {count:,} clips", file=sys.stderr)
+                say(f"  {count:,} clips")
             yield _renamed(name, row, columns)
     except UserError:
         raise

@@ -35,6 +35,9 @@ class Player:
 
     def __post_init__(self) -> None:
         self._suite = type(self.planned.suite)()
+        # Of the current process: the trials to revisit, and whether one failed.
+        self._played: deque[tuple[Trial, Observation]] = deque(maxlen=self._suite.revisited)
+        self._keep_log = False
 
     def play_round(self, number: int, trials: Sequence[Trial], warm_ups: Sequence[Trial]) -> int:
         """Returns how many trials were left unplayed."""
@@ -55,7 +58,7 @@ class Player:
         self, worker: Worker, process: Process, waiting: deque[Trial], warm_ups: Sequence[Trial]
     ) -> None:
         watch, whole = DisturbanceWatch(), worker.meter.open_span()
-        self._played: deque[tuple[Trial, Observation]] = deque(maxlen=self._suite.revisited)
+        self._played.clear()
         self._keep_log = False
         try:
             self._load(worker, process)

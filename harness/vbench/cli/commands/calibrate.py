@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Exit, Option
 
 from vbench.cli.exits import GATE_FAILED
-from vbench.cli.output import say
+from vbench.errors import say
 
 
 def command(

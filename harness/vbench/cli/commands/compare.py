@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 from typer import Argument, Exit, Option
 
 from vbench.cli.exits import INTERRUPTED, STACK_FAILED
-from vbench.cli.output import report_run, say
+from vbench.cli.output import report_run
+from vbench.errors import say
 
 Several = list[str] | None
 

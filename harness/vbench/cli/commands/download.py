@@ -2,6 +2,8 @@ from typing import Annotated
 
 import typer
 
+from vbench.errors import say
+
 
 def command(
     names: Annotated[
@@ -16,14 +18,10 @@ def command(
 ) -> None:
     """Fetch stacks' packages and models ahead, so that a run needs no network."""
     import json
-    import sys
 
     from vbench.stacks.prepare import check_stack, prepare_stack
     from vbench.stacks.selection import select_stacks
     from vbench.tables import printable
-
-    def say(message: str) -> None:
-        print(printable(message), file=sys.stderr, flush=True)
 
     stacks = select_stacks(names or (), sets or (), vary or ())
     for stack in stacks:

@@ -1,10 +1,11 @@
 import gc
 import json
-import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+
+from vbench.errors import say
 
 
 def command(
@@ -43,4 +44,4 @@ def command(
             print(f"{printable(system)}: {counts}")
         print(scores.signature)
     for note in scores.notes():
-        print(f"note: {note}", file=sys.stderr)
+        say(f"note: {note}")

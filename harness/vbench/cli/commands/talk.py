@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from vbench.cli.exits import STACK_FAILED
-from vbench.cli.output import say
+from vbench.errors import say
 
 
 def command(

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from vbench.cli.exits import GATE_FAILED, INTERRUPTED, STACK_FAILED
-from vbench.cli.output import say, show_summary
+from vbench.cli.output import show_summary
+from vbench.errors import say
 
 Several = list[str] | None
 

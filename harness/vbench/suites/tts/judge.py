@@ -1,12 +1,11 @@
 """The recogniser that hears every voice, in a process of its own that no figure includes."""
 
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from vbench.clips.audio import resample
-from vbench.errors import UserError
+from vbench.errors import UserError, say
 from vbench.runner.worker import StackFailure, Worker, for_tables, run_one_off_work
 from vbench.stacks.prepare import check_stack, prepare_stack
 from vbench.stacks.selection import select_stacks
@@ -35,7 +34,7 @@ def choose(name: str | None) -> Stack:
 
 
 def prepare(name: str | None) -> ReadyStack:
-    ready = prepare_stack(choose(name), _TABLES, lambda message: print(message, file=sys.stderr))
+    ready = prepare_stack(choose(name), _TABLES, say)
     with _blaming_the_judge():
         return run_one_off_work(for_tables(ready, _TABLES))
 
