@@ -129,7 +129,7 @@ def main() -> int:
     parser.add_argument("--stack", help="a built-in stack with the echo brain; by default a cheap one")
     parser.add_argument("--clips", help="for --stack; by default the built-in set")
     parser.add_argument("--turns", type=int, default=12)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=6)
     parser.add_argument("--keep", type=Path, help="a new folder in which to keep the runs")
     options = parser.parse_args()
     if not set(options.kind) <= set(WATCHED):

@@ -1,6 +1,7 @@
 """Reads the table of a suite that plays texts, not clips."""
 
 from collections.abc import Collection
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,17 @@ def read_texts(
     problems: list[str] = []
     found: dict[str, tuple[str, int, dict[str, Any]]] = {}
     for line, row in read_table(path, ("id", "text", *columns), required=("text",), problems=problems):
+        for column in row.keys() - {"id", "text", *columns}:
+            # Other columns are notes. But a misspelt `must` would check nothing, and pass.
+            if meant := get_close_matches(column.lower(), columns, n=1, cutoff=0.7):
+                raise UserError(f"{path}, line {line}: unknown column '{column}'. Did you mean '{meant[0]}'?")
         name = str(row.get("id") or "").strip() or f"text-{len(found) + 1}"
         if not isinstance(row.get("text"), str) or not any(map(str.isalnum, row["text"])):
             problems.append(f"{path}, line {line}: text holds no words. Fill it in, or remove the row.")
         elif name in found:
             problems.append(f"{path}, line {line}: duplicate id '{name}', first on line {found[name][1]}.")
         else:
-            found[name] = (name, line, row | {"text": row["text"].strip()})
+            found[name] = (name, line, row | {"text": row["text"].replace("\xa0", " ").strip()})
         if len(found) > MOST_TEXTS:
             raise UserError(f"{path} has more than {MOST_TEXTS:,} rows, which is the limit. Split it.")
     refuse(problems)

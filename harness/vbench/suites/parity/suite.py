@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 from vbench.analysis.metrics import Metric, Row
 from vbench.analysis.text.scoring import normalize
-from vbench.errors import UserError, suggest
 from vbench.results.facts import Record
 from vbench.results.records import Header, Observation
 from vbench.suites.common.costs import cost_metrics, rate_metric
@@ -87,10 +86,7 @@ class ParitySuite(Suite):
     def plan(self, request: Request) -> Plan:
         path = Path(request.options.probes or PROBES)
         trials = []
-        for probe_id, line, row in read_texts(path, _LISTS, request):
-            for column in row.keys() - {"id", "text", *_LISTS}:
-                # A misspelt `must` would check nothing, and pass.
-                raise UserError(f"{path}, line {line}: unknown column '{column}'. {suggest(column, _LISTS)}")
+        for probe_id, _, row in read_texts(path, _LISTS, request):
             trials.append(
                 Trial(probe_id, given={"text": row["text"]} | {key: _items(row.get(key)) for key in _LISTS})
             )
