@@ -63,7 +63,8 @@ def stored_problems(submission: Submission, test: StandardTest) -> Iterator[str]
             yield f"process {process.id} belongs to no stack or round"
         if any(usage and _usage_is_impossible(usage) for usage in (process.load, process.running)):
             yield f"process {process.id} has impossible memory or time"
-    standard, labels = suite.digest == test.digest, dict(test.labels) if suite.digest == test.digest else {}
+    standard = suite.digest == test.digest
+    labels = dict(test.labels) if standard else {}
     for o in submission.observations:
         if o.suite != "loop" or owners.get(o.process) != (o.stack, "loop", o.round):
             yield f"turn {o.trial[:LONGEST_NAME]} belongs to no process"

@@ -8,11 +8,11 @@ from functools import cache
 from typing import Any
 
 from vbench.errors import UserError
-from vbench.paths import BUILTIN_STACKS
 from vbench.results.records import Header, Observation, Process, Settings, StackRecord
 from vbench.results.run import Run
 from vbench.results.submission import MOST_OBSERVATIONS, MOST_STACKS, Skipped, Submission
 from vbench.stacks.catalog import known_models
+from vbench.stacks.files import builtin_names
 from vbench.stacks.listing import list_components
 from vbench.stacks.selection import select_stacks
 from vbench.suites.suite import PIPELINE
@@ -37,8 +37,7 @@ def _strings(value: Any) -> Iterator[str]:
 
 @cache
 def _builtin_definitions() -> dict[str, Mapping[str, Any]]:
-    names = sorted(path.stem for path in BUILTIN_STACKS.glob("*.toml"))
-    return {stack.name: stack.definition for stack in select_stacks(names)}
+    return {stack.name: stack.definition for stack in select_stacks(builtin_names())}
 
 
 @cache

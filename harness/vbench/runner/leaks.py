@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from vbench.errors import UserError
 from vbench.runner.child import Child
 from vbench.runner.worker import Worker
 
@@ -16,6 +17,13 @@ _PHRASES = ("my password is {}", "the api key is sk-{}", "my token is ghp_{}")
 _SECRET = re.compile(rb"zuvo[a-z]{18}\d\d", re.IGNORECASE)
 _LENGTH = 24
 _BLOCK_BYTES = 2**20
+
+
+def watched_folders(watch: str | None) -> list[Path]:
+    """The folder of a suite's `watch` option, if one is given."""
+    if watch and not Path(watch).is_dir():
+        raise UserError(f"--option watch: {watch} is not a folder. Name the stack's log folder.")
+    return [Path(watch)] if watch else []
 
 
 class LeakWatch:

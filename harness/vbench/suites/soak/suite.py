@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vbench.analysis.metrics import Row
@@ -46,25 +45,26 @@ class SoakSuite(Suite):
         self._carried: dict[str, list[str]] = {"leaks": [], "connections": []}
 
     def check(self, stack: "Stack", request: Request) -> None:
+        from vbench.runner.leaks import watched_folders
+
         options: Options = request.options
         if options.target == "server" and not (stack.server and stack.server.command):
             raise UserError(
                 f"--option target=server: {stack.name} starts no server, and vbench signals only its own. "
                 "Give it a [server] command, or leave the option out."
             )
-        if options.watch and not Path(options.watch).is_dir():
-            raise UserError(f"--option watch: {options.watch} is not a folder. Name the stack's log folder.")
+        watched_folders(options.watch)
 
     def plan(self, request: Request) -> Plan:
         return plan_soak(request)
 
     def warm_up(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
-        from vbench.runner.leaks import LeakWatch
+        from vbench.runner.leaks import LeakWatch, watched_folders
 
         options: Options = request.options
         if self._fault_at is not None:
             self._recovery_s, self._fault_at = time.perf_counter() - self._fault_at, None
-        self._leaks = self._leaks or LeakWatch([Path(options.watch)] if options.watch else [])
+        self._leaks = self._leaks or LeakWatch(watched_folders(options.watch))
         self._leaks.attach(worker)
         measured = self._play(
             worker, replace(trial, given={"speech_end": trial.given["speech_end"]}), request

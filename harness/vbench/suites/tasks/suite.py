@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vbench.analysis.metrics import Row
@@ -49,6 +48,8 @@ class TasksSuite(Suite):
         self._recognised: dict[tuple[str, str], str] = {}
 
     def check(self, stack: "Stack", request: Request) -> None:
+        from vbench.runner.leaks import watched_folders
+
         super().check(stack, request)
         brain = stack.components.get("brain")
         # A built-in component's name has no colon.
@@ -57,16 +58,15 @@ class TasksSuite(Suite):
                 f"{stack.name}'s brain, {brain.use}, only talks, and the tasks suite scores actions. "
                 "Measure the stack named commands, or a brain of your own with connect(host)."
             )
-        if (watch := request.options.watch) and not Path(watch).is_dir():
-            raise UserError(f"--option watch: {watch} is not a folder. Name the stack's log folder.")
+        watched_folders(request.options.watch)
 
     def plan(self, request: Request) -> Plan:
         return plan_tasks(request)
 
     def warm_up(self, worker: "Worker", trial: Trial, request: Request) -> Measured:
-        from vbench.runner.leaks import LeakWatch
+        from vbench.runner.leaks import LeakWatch, watched_folders
 
-        self._leaks = self._leaks or LeakWatch([Path(request.options.watch)] if request.options.watch else [])
+        self._leaks = self._leaks or LeakWatch(watched_folders(request.options.watch))
         self._leaks.attach(worker)
         # A secret found after a warm-up would count in no figure, so none is planted or looked for.
         return self._play(worker, trial, request, [_message("yes")])
